@@ -1,0 +1,56 @@
+//! The disk and memory that a flat build takes, worked out before it starts.
+
+use super::layout::Layout;
+use super::scratch::Scratch;
+use super::tuning::{MEMO_BYTES, NO_SCRATCH_HEAP};
+use crate::game::Game;
+use crate::storage::Mapping;
+
+/// The program, the masks and the allocator's slack.
+const FIXED_BYTES: u64 = 32 << 20;
+const THREAD_BYTES: u64 = 4 << 20;
+/// Mapped pages to allow under a bound, at the least and when there is a choice.
+const MAPPED_BYTES: [u64; 2] = [8 << 20, 128 << 20];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Needs {
+    pub file: u64,
+    pub scratch: u64,
+    pub scratch_in_memory: u64,
+    /// The peak resident memory under the limit, mapped pages included.
+    pub memory: u64,
+    /// The least limit that would do.
+    pub least_memory: u64,
+    /// How many independent layers are solved at once.
+    pub side_by_side: u64,
+    /// The resident size at which mapped pages are released, if they do not all fit.
+    pub ceiling: Option<u64>,
+}
+
+impl Needs {
+    pub fn new(game: &Game, layout: &Layout, threads: u64, limit: u64) -> Self {
+        let index = &layout.index;
+        let (file, heaps) = (layout.end(index.total()), index.max_heap());
+        let nested = heaps > NO_SCRATCH_HEAP && !game.lasting(heaps).is_empty();
+        let scratch = if nested { Scratch::bytes(index) } else { 0 };
+        // The index, and each layer's offset and flags, in the builder and in a reader.
+        let tables = 16 * (u64::from(index.total()) + 1) * (u64::from(heaps) + 4) + file / 4096;
+        let fixed = FIXED_BYTES + threads * THREAD_BYTES + tables;
+        let settling = if game.splits_in_place() { index.layer(index.total()) / 8 + MEMO_BYTES } else { 0 };
+        let least_memory = fixed + settling + Mapping::HEADROOM + MAPPED_BYTES[0];
+        let room = limit.saturating_sub(least_memory);
+        let independent = settling > 0 && !game.takes_tokens(heaps);
+        let side_by_side = if independent { threads.min(1 + room / settling) } else { 1 };
+        let held = fixed + side_by_side * settling;
+        let unbounded = held + scratch + if independent { 0 } else { file };
+        let scratch_in_memory = scratch.min(room.saturating_sub(MAPPED_BYTES[1]));
+        let ceiling = (unbounded > limit).then(|| limit.saturating_sub(Mapping::HEADROOM));
+        let scratch_in_memory = if ceiling.is_some() { scratch_in_memory } else { scratch };
+        Self { file, scratch, scratch_in_memory, memory: unbounded.min(limit), least_memory: least_memory.min(unbounded), side_by_side, ceiling }
+    }
+
+    /// The table and the scratch that does not fit in memory.
+    pub fn disk(&self) -> u64 {
+        self.file + self.scratch - self.scratch_in_memory
+    }
+}

@@ -1,0 +1,170 @@
+//! Solving a range of a layer from the finished layers.
+//!
+//! For each heap c, W is the set of positions beside which c has a winning move: the union, over
+//! c's options, of the losses gathered from an earlier layer. Putting c back gives the wins.
+
+use std::ops::Range;
+
+use super::scratch::Scratch;
+use super::walk::{Gather, Scatter, Shifted, Walker};
+use crate::error::Result;
+use crate::game::{Game, Leaves, Play, Shapes};
+use crate::kernels::{Staging, set_run};
+use crate::position::Position;
+
+/// The finished layers.
+pub(super) trait Layers: Sync {
+    /// Whether a layer is known to hold no loss, so that nothing can be gathered from it.
+    fn is_all_wins(&self, layer: u32) -> bool;
+    /// A layer's words, good at least at the matches of the `ranks` of layer `layer - pieces`.
+    fn words(&self, walker: &Walker<'_>, layer: u32, pieces: Leaves, ranks: &Range<u64>) -> Result<&[u64]>;
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub beside: Vec<u64>,
+    pub staging: Staging,
+}
+
+pub(super) struct Engine<'a> {
+    pub walker: Walker<'a>,
+    pub game: &'a Game,
+    /// Options that every larger heap has too, by tokens taken. Each is gathered for the first
+    /// heap that has it, and kept in scratch.
+    lasting: Vec<(u32, Shapes)>,
+    /// The other options that take tokens.
+    passing: Vec<(u32, Shapes)>,
+    /// Whether each heap has no move, if positions with no move are wins.
+    stuck: Option<Vec<bool>>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(walker: Walker<'a>, game: &'a Game, play: Play, with_scratch: bool) -> Self {
+        let heaps = walker.index.max_heap();
+        let kept = |taken: u32| if with_scratch && taken > 0 { game.lasting(taken) } else { Shapes::NONE };
+        let list = |shapes: &dyn Fn(u32) -> Shapes| (1..=heaps).map(|taken| (taken, shapes(taken))).filter(|(_, shapes)| !shapes.is_empty()).collect();
+        let lasting = list(&|taken| kept(taken).without(kept(taken - 1)));
+        let passing = list(&|taken| game.digit(taken).without(kept(taken)));
+        let stuck = play.ending().is_win().then(|| (0..=heaps).map(|heap| !game.can_move(heap)).collect());
+        Self { walker, game, lasting, passing, stuck }
+    }
+
+    pub fn takes_tokens(&self) -> bool {
+        !(self.lasting.is_empty() && self.passing.is_empty())
+    }
+
+    /// Sets `wins` to the wins among `ranks` by moves into earlier layers and by having no move,
+    /// and returns the word at which they start.
+    pub fn solve(&self, from: &Sources<'_, impl Layers>, layer: u32, ranks: Range<u64>, space: &mut Workspace, wins: &mut Vec<u64>) -> Result<usize> {
+        let margin = self.walker.margin();
+        wins.clear();
+        wins.resize(2 * margin + (ranks.end - ranks.start).div_ceil(64) as usize, 0);
+        let shift = (64 * margin as u64).wrapping_sub(ranks.start);
+        if self.takes_tokens() {
+            self.for_heaps(layer, &ranks, |heap, beside| {
+                let Some(narrow_shift) = self.winning_beside(from, layer, heap, &beside, space, true)? else { return Ok(()) };
+                let (narrow, wide) = (Shifted { words: &space.beside[..], shift: narrow_shift }, Shifted { words: &mut wins[..], shift });
+                let mut scatter = Scatter { kernel: self.walker.kernel, staging: &mut space.staging, narrow, wide };
+                self.walker.walk(layer - heap, self.walker.index.max_heap(), Leaves([heap, 0, 0]), &beside, &mut scatter);
+                Ok(())
+            })?;
+        }
+        if let Some(stuck) = &self.stuck {
+            self.mark_stuck(stuck, layer, self.walker.index.max_heap(), 0, &ranks, &mut wins[margin..]);
+        }
+        Ok(margin)
+    }
+
+    /// Leaves in scratch what solving `ranks` would have, for the layers from `first_needed`.
+    pub fn replay(&self, from: &Sources<'_, impl Layers>, layer: u32, ranks: Range<u64>, first_needed: u32, space: &mut Workspace) -> Result<()> {
+        self.for_heaps(layer, &ranks, |heap, beside| {
+            if layer - heap >= first_needed {
+                self.winning_beside(from, layer, heap, &beside, space, false)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// For each tile and each heap that occurs in it, the ranks of its positions with that heap removed.
+    fn for_heaps(&self, layer: u32, ranks: &Range<u64>, mut visit: impl FnMut(u32, Range<u64>) -> Result<()>) -> Result<()> {
+        let (index, tile_bits) = (self.walker.index, self.walker.tuning.tile_bits);
+        let edge = |rank: u64| (rank > 0 && rank < index.layer(layer)).then(|| index.unrank(layer, rank));
+        for start in ranks.clone().step_by(tile_bits as usize) {
+            let (first, after) = (edge(start), edge(ranks.end.min(start + tile_bits)));
+            for heap in 1..=after.as_ref().map_or(layer.min(index.max_heap()), Position::max_heap) {
+                let before = |edge: &Option<Position>| edge.as_ref().map(|position| index.holding_before(position, heap));
+                let beside = before(&first).unwrap_or(0)..before(&after).unwrap_or(index.layer(layer - heap));
+                if !beside.is_empty() {
+                    visit(heap, beside)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts W for `heap` in the workspace and returns its shift, or `None` if it was not needed.
+    /// Bits beyond `ranks` may be set, but only rightly, so tiles can share words at their edges.
+    fn winning_beside(&self, from: &Sources<'_, impl Layers>, layer: u32, heap: u32, ranks: &Range<u64>, space: &mut Workspace, in_full: bool) -> Result<Option<u64>> {
+        let (margin, rest, max_heap) = (self.walker.margin(), layer - heap, self.walker.index.max_heap());
+        let useful = |&&(taken, _): &&(u32, Shapes)| taken <= heap && !from.layers.is_all_wins(layer - taken);
+        let (gains, scratch) = (self.lasting.iter().any(|option| useful(&option)), from.scratch.filter(|_| !self.lasting.is_empty()));
+        if !gains && !(in_full && (scratch.is_some() || self.passing.iter().any(|option| useful(&option)))) {
+            return Ok(None);
+        }
+        let (first, words) = (ranks.start / 64, (ranks.end.div_ceil(64) - ranks.start / 64) as usize);
+        let shift = (64 * margin as u64).wrapping_sub(64 * first);
+        space.beside.clear();
+        space.beside.resize(words + 2 * margin, 0);
+        let gather = |space: &mut Workspace, options: &[(u32, Shapes)]| -> Result<()> {
+            for &(taken, shapes) in options.iter().filter(useful) {
+                let found = shapes.try_leaves(heap - taken, |pieces| {
+                    let words = match from.layers.words(&self.walker, layer - taken, pieces, ranks) {
+                        Ok(words) => words,
+                        Err(error) => return std::ops::ControlFlow::Break(error),
+                    };
+                    let (narrow, wide) = (Shifted { words: &mut space.beside[..], shift }, Shifted { words, shift: 0 });
+                    self.walker.walk(rest, max_heap, pieces, ranks, &mut Gather { kernel: self.walker.kernel, staging: &mut space.staging, narrow, wide });
+                    std::ops::ControlFlow::Continue(())
+                });
+                found.break_value().map_or(Ok(()), Err)?;
+            }
+            Ok(())
+        };
+        gather(space, &self.lasting)?;
+        if let Some(scratch) = scratch {
+            let again = gains && heap < max_heap && layer < self.walker.index.total();
+            scratch.merge(rest, first, &mut space.beside[margin..][..words], again)?;
+        }
+        if in_full {
+            gather(space, &self.passing)?;
+        }
+        Ok(Some(shift))
+    }
+
+    /// Marks the positions of B(r, k), which starts at rank `at`, in which no heap can move.
+    fn mark_stuck(&self, stuck: &[bool], mut r: u32, k: u32, mut at: u64, ranks: &Range<u64>, wins: &mut [u64]) {
+        let index = self.walker.index;
+        let small = stuck[1..=k as usize].iter().take_while(|&&stuck| stuck).count() as u32;
+        while at < ranks.end && at + index.block(r, k) > ranks.start {
+            let (start, end) = (at.max(ranks.start), ranks.end.min(at + index.block(r, small)));
+            if start < end {
+                set_run(wins, (start - ranks.start) as usize, (end - start) as usize);
+            }
+            for heap in (small + 1..k.min(r + 1)).filter(|&heap| stuck[heap as usize]) {
+                self.mark_stuck(stuck, r - heap, heap, at + index.block(r, heap - 1), ranks, wins);
+            }
+            if small == k || k > r || !stuck[k as usize] {
+                return;
+            }
+            at += index.block(r, k - 1);
+            r -= k;
+        }
+    }
+}
+
+/// What a tile reads.
+pub(super) struct Sources<'a, L> {
+    pub layers: &'a L,
+    pub scratch: Option<&'a Scratch>,
+}

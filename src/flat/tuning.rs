@@ -1,0 +1,30 @@
+//! The sizes that trade one cost against another. None of them changes a table's bytes.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// Positions solved together, a power of two. A tile and the sets gathered for it should fit a
+    /// core's cache, but each tile walks down from the top of the layer once for every option.
+    pub tile_bits: u64,
+    /// The largest block that is moved under one mask, a multiple of 64. Larger masks mean fewer
+    /// calls, and more masks to keep in the cache.
+    pub leaf_bits: u64,
+    /// Pieces above this size leave runs long enough to copy without a mask.
+    pub masked_piece: u32,
+    /// The largest block whose settled form is remembered. Larger blocks save more when they
+    /// recur, and recur less.
+    pub memo_bits: u64,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        let env = |name: &str, default: u64| std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default);
+        Self { tile_bits: 1 << env("T_TILE", 21), leaf_bits: 1 << env("T_LEAF", 15), masked_piece: env("T_PIECE", 10) as u32, memo_bits: 1 << env("T_MEMO", 15) }
+    }
+}
+
+/// What each thread may spend on remembering settled blocks.
+pub(super) const MEMO_BYTES: u64 = 32 << 20;
+/// Written bytes that may wait for the disk. Ctrl-C has to wait for them too.
+pub(super) const BACKLOG_BYTES: u64 = 256 << 20;
+/// With heaps this small, gathering every option costs less than keeping scratch.
+pub(super) const NO_SCRATCH_HEAP: u32 = 2;

@@ -1,0 +1,68 @@
+//! The back end for AVX2 and BMI2. The compiler vectorises the common loops.
+
+use std::arch::x86_64::{__cpuid, _pdep_u64, _pext_u64};
+
+use super::{Cut, Span, Staging, generic};
+
+pub(super) fn is_supported() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt")
+}
+
+/// AMD and Hygon processors before Zen 3 run `pext` in microcode, more slowly than a table.
+pub(super) fn pext_is_slow() -> bool {
+    const ZEN_3_FAMILY: u32 = 0x19;
+    // SAFETY: every x86-64 processor has these two leaves. Newer compilers know that.
+    #[allow(unused_unsafe)]
+    let (vendor, signature) = unsafe { (__cpuid(0).ebx.to_le_bytes(), __cpuid(1).eax) };
+    let family = (signature >> 8 & 0xF) + (signature >> 20 & 0xFF);
+    (&vendor == b"Auth" || &vendor == b"Hygo") && family < ZEN_3_FAMILY
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn or_run(span: Span<'_>, bits: usize, flip: u64) {
+    generic::or_run(span, bits, flip);
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+fn align(target: &mut [u64], source: &[u64], from: usize, bits: usize, flip: u64) -> bool {
+    generic::align(target, source, from, bits, flip)
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn extract_not(span: Span<'_>, cut: Cut<'_>, staging: &mut Staging) {
+    generic::extract_not(
+        span,
+        cut,
+        staging,
+        |target, source, from, bits, flip| align(target, source, from, bits, flip),
+        |value, mask| _pext_u64(value, mask),
+        |span, bits, flip| or_run(span, bits, flip),
+    );
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn deposit(span: Span<'_>, cut: Cut<'_>, staging: &mut Staging) {
+    generic::deposit(
+        span,
+        cut,
+        staging,
+        |target, source, from, bits, flip| align(target, source, from, bits, flip),
+        |value, mask| _pdep_u64(value, mask),
+        |span, bits, flip| or_run(span, bits, flip),
+    );
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn count_ones(words: &[u64]) -> u64 {
+    generic::count_ones(words)
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn mark_xors(marks: &mut [bool; 1 << 16], a: &[u16], b: &[u16]) {
+    generic::mark_xors(marks, a, b);
+}
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn has_xor(a: &[u16], b: &[u16], wanted: u16) -> bool {
+    generic::has_xor(a, b, wanted)
+}

@@ -1,0 +1,53 @@
+//! What a table says of itself.
+
+use serde_json::{Value, json};
+
+use super::{Source, Table};
+use crate::error::Result;
+use crate::text::{json_count, merged};
+
+impl Table {
+    /// `flat`, `folded` or `rules`.
+    pub fn kind(&self) -> &'static str {
+        self.bounded().map_or("rules", |(header, _)| header.kind.key())
+    }
+
+    /// The JSON object that `rownim info --json` prints.
+    pub fn info(&self) -> Result<String> {
+        Ok(self.info_value()?.to_string())
+    }
+
+    /// The positions and the losses in all, unless there is no end to them.
+    pub(crate) fn counts(&self) -> Result<Option<(u64, u64)>> {
+        let Ok((_, index)) = self.bounded() else { return Ok(None) };
+        let losses = (0..=index.total()).map(|layer| self.stored_losses(layer)).sum::<Result<u64>>()?;
+        Ok(Some((index.positions(index.total()), losses)))
+    }
+
+    pub(crate) fn info_value(&self) -> Result<Value> {
+        let mut layers = Vec::new();
+        if let Ok((_, index)) = self.bounded() {
+            for total in 0..=index.total() {
+                layers.push(json!({"total": total, "positions": json_count(index.layer(total)), "losses": json_count(self.stored_losses(total)?)}));
+            }
+        }
+        let counts = self.counts()?;
+        let common = json!({
+            "kind": self.kind(),
+            "file": self.path().map(|path| path.to_string_lossy()),
+            "total": self.total(),
+            "max_heap": self.max_heap(),
+            "positions": counts.map(|(positions, _)| json_count(positions)),
+            "losses": counts.map(|(_, losses)| json_count(losses)),
+            "complete": self.unmet_target().is_none(),
+        });
+        let own = match &self.source {
+            Source::Flat(flat) => json!({"target": flat.slot.target}),
+            Source::Folded(folded) => json!({"nodes": folded.nodes}),
+            Source::Rules(rules) => rules.summary(),
+        };
+        let mut info = self.game().report(self.play(), merged(common, own));
+        info["layers"] = layers.into();
+        Ok(info)
+    }
+}

@@ -1,0 +1,90 @@
+//! Numbers and users' text, as messages and reports show them.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// A count with its noun, which takes an `s` in the plural.
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A size in powers of 1024, the unit of `--memory`.
+pub(crate) fn size(bytes: u64) -> String {
+    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    match bytes.max(1).ilog2() / 10 {
+        0 => format!("{bytes} bytes"),
+        unit => format!("{:.1} {}", bytes as f64 / (1u64 << (10 * unit)) as f64, UNITS[unit as usize]),
+    }
+}
+
+/// Users' text inside a message: cut short, with control characters escaped.
+pub(crate) fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(60).collect();
+    format!("`{}{}`", printable(&start), if start.len() < text.len() { "..." } else { "" })
+}
+
+/// Escapes control characters, which a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) }).collect()
+}
+
+/// One word of a shell command that a message suggests.
+pub(crate) fn shell_word(word: impl Display) -> String {
+    let word = word.to_string();
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/+,".contains(c)) {
+        word
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+pub(crate) fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// A count in JSON: a string above 2^53, where readers that use doubles would round it.
+pub(crate) fn json_count(count: u64) -> Value {
+    if count > 1 << 53 { count.to_string().into() } else { count.into() }
+}
+
+/// One JSON object with the keys of `first`, then those of `rest`.
+pub(crate) fn merged(mut first: Value, rest: Value) -> Value {
+    if let (Some(first), Value::Object(rest)) = (first.as_object_mut(), rest) {
+        first.extend(rest);
+    }
+    first
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!([grouped(0), grouped(999), grouped(1_642_992_568)], ["0", "999", "1,642,992,568"]);
+        assert_eq!([size(1023), size(1536), size(u64::MAX)], ["1023 bytes", "1.5 KiB", "16.0 EiB"]);
+        assert_eq!(json_count(1 << 53), 1u64 << 53);
+        assert_eq!(json_count((1 << 53) + 1), "9007199254740993");
+    }
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
+        assert_eq!(shell_word("0.[7]"), "'0.[7]'");
+        assert_eq!(quoted("\x1b[2J"), r"`\u{1b}[2J`");
+    }
+}
