@@ -35,6 +35,8 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Whether the reader of a pipe has gone, which is no cause for complaint.
+    pub(crate) closed_pipe: bool,
 }
 
 impl Error {
@@ -44,7 +46,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), closed_pipe: false }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -75,7 +77,8 @@ impl<T> IoContext<T> for io::Result<T> {
                 NotFound => "; check the path",
                 _ => "",
             };
-            Error::new(ErrorKind::Io, format!("cannot {action} {}: {cause}{remedy}", path.display()))
+            let error = Error::new(ErrorKind::Io, format!("cannot {action} {}: {cause}{remedy}", path.display()));
+            Error { closed_pipe: cause.kind() == BrokenPipe, ..error }
         })
     }
 }

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `rownim` command.
+
+fn main() -> std::process::ExitCode {
+    rownim::cli::run(std::env::args_os()).into()
+}

@@ -56,6 +56,14 @@ pub(crate) fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: 
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
+/// `1, 2 and 3`, with any last word.
+pub(crate) fn listed<T: Display>(items: &[T], last_word: &str) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} {last_word} {last}", joined(most, ", ")),
+        _ => joined(items, ""),
+    }
+}
+
 /// A count in JSON: a string above 2^53, where readers that use doubles would round it.
 pub(crate) fn json_count(count: u64) -> Value {
     if count > 1 << 53 { count.to_string().into() } else { count.into() }

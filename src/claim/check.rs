@@ -9,6 +9,7 @@ use super::{Batch, Claim, exclusions};
 use crate::control::{Budget, Control, Spares, Stop, with_stack};
 use crate::diagram::{LassoSet, Unfolder};
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::Game;
 use crate::position::{Bounds, Position, Scope, Task};
 use crate::quotient::Rules;
 use crate::source::{Reader, Source, Table, in_order};
@@ -68,7 +69,8 @@ impl<'a> Checker<'a> {
     /// The routes through a lasso. An error of kind `Exhausted` means that they do not apply.
     fn compiled(&self, claim: &Claim, nim_values: &[u32], scope: &Scope) -> Result<Option<Position>> {
         let (max_heap, flat) = (scope.index.max_heap(), matches!(self.table.source, Source::Flat(_)));
-        if scope.bounds.is_filtered() && (flat || scope.positions() < 1 << 24) {
+        // Long runs of twos and ones are slow to unfold, and a filter leaves few positions.
+        if (flat && scope.index.total() > 1 << 12) || (scope.bounds.is_filtered() && (flat || scope.positions() < 1 << 24)) {
             return Err(Stop::Steps.into());
         }
         let budget = Budget::new(self.control, self.memory / 2);
@@ -143,14 +145,24 @@ fn reach(scope: &Scope, positions: u64) -> Option<u32> {
 pub(crate) fn prove(rules: &Rules, claim: &Claim, bounds: &Bounds, max_heap: u32, budget: &Budget) -> Result<Option<Position>> {
     let nim_values = claim.nim_values(&rules.game, max_heap, &budget.control)?;
     let found = with_stack(2 * max_heap, || {
-        let compiled = compile(&claim.unless(&exclusions(bounds))?, max_heap, &nim_values, budget.clone()).map_err(|obstacle| match obstacle {
-            Obstacle::Form(why) => Error::input(format!("this claim cannot be proved: {why}")),
-            Obstacle::Limit(Stop::Lasso) => Error::input("this claim cannot be proved: its moduli or constants pass the limit of 2^20"),
-            Obstacle::Limit(stop) => stop.into(),
-        })?;
+        let compiled = compile_for_proof(&claim.unless(&exclusions(bounds))?, max_heap, &nim_values, budget)?;
         first_counterexample(rules, &compiled, max_heap, budget.clone())
     })?;
     let found = found.filter(|position| bounds.total.is_none_or(|total| position.total() <= total.into()));
     found.iter().try_for_each(|position| Batch::new(claim, &nim_values).holds(position, rules.k(position)).map(drop))?;
     Ok(found)
+}
+
+/// Says why a claim is not of a form that can be proved, if it is not.
+pub(crate) fn check_provable(claim: &Claim, game: &Game, max_heap: u32, budget: &Budget) -> Result<()> {
+    let nim_values = claim.nim_values(game, max_heap, &budget.control)?;
+    with_stack(2 * max_heap, || compile_for_proof(claim, max_heap, &nim_values, budget).map(drop))
+}
+
+fn compile_for_proof(claim: &Claim, max_heap: u32, nim_values: &[u32], budget: &Budget) -> Result<Compiled> {
+    compile(claim, max_heap, nim_values, budget.clone()).map_err(|obstacle| match obstacle {
+        Obstacle::Form(why) => Error::input(format!("this claim cannot be proved: {why}")),
+        Obstacle::Limit(Stop::Lasso) => Error::input("this claim cannot be proved: its moduli or constants pass the limit of 2^20"),
+        Obstacle::Limit(stop) => stop.into(),
+    })
 }

@@ -8,7 +8,7 @@ mod parse;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use check::{Checker, prove};
+pub(crate) use check::{Checker, Verdict, check_provable, prove};
 pub(crate) use columns::Batch;
 
 use crate::control::Control;

@@ -84,16 +84,19 @@ impl Budget {
         if bytes as u64 > self.memory { Err(Stop::Memory) } else { Ok(()) }
     }
 
-    #[cold]
-    fn look(&mut self) -> Result<(), Stop> {
+    /// Stops at a cancel or at the deadline.
+    pub fn look_around(&self) -> Result<(), Stop> {
         if self.control.is_cancelled() {
             return Err(Stop::Interrupt);
         }
+        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Stop::Time) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn look(&mut self) -> Result<(), Stop> {
+        self.look_around()?;
         if self.steps > self.max_steps {
             return Err(Stop::Steps);
-        }
-        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Stop::Time);
         }
         self.next_look = (self.steps + Self::STEPS_BETWEEN_LOOKS).min(self.max_steps.saturating_add(1));
         Ok(())

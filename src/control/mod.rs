@@ -1,12 +1,14 @@
 //! Watching and stopping long work.
 
 mod budget;
+mod share;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use budget::{Budget, Stop};
+pub(crate) use share::Share;
 
 use crate::error::{Error, ErrorKind, Result};
 

@@ -3,7 +3,7 @@
 mod build;
 mod layout;
 mod needs;
-pub(crate) mod parts;
+mod parts;
 mod reader;
 mod scratch;
 mod settle;

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use super::solver::Solver;
 use super::store::{Store, Watcher};
 use super::{Folded, file};
-use crate::control::{Control, Stop, locked, with_stack};
+use crate::control::{Budget, Control, Stop, locked, with_stack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::position::Index;
-use crate::storage::{Header, Lock, write_whole};
+use crate::storage::{Header, Lock, Mapping, write_whole};
 use crate::text::{grouped, size};
 
 /// The program, the index and the stacks.
@@ -149,12 +149,21 @@ impl Job<'_> {
 
     /// The file for `total`.
     fn solve(&self, total: u32, watcher: &(dyn Fn(u64, u64) -> Result<(), Stop> + Sync)) -> Result<Vec<u8>> {
-        let index = Index::new(total, self.header.max_heap)?;
-        with_stack(2 * (total + index.max_heap()), || {
-            let mut solver = Solver::new(Store::new(self.memory - FIXED_BYTES, watcher as Watcher<'_>)?);
-            let root = solver.run(&self.header.game, self.header.play, &index)?;
-            if std::env::var_os("T_STATS").is_some() { eprintln!("total {total} nodes {}", solver.store.len()); }
-            file::encode(self.header, &index, &solver.into_nodes(), root)
-        })
+        solve(self.header, &Index::new(total, self.header.max_heap)?, self.memory - FIXED_BYTES, watcher)
     }
+}
+
+fn solve(header: &Header, index: &Index, memory: u64, watcher: &(dyn Fn(u64, u64) -> Result<(), Stop> + Sync)) -> Result<Vec<u8>> {
+    with_stack(2 * (index.total() + index.max_heap()), || {
+        let mut solver = Solver::new(Store::new(memory, watcher as Watcher<'_>)?);
+        let root = solver.run(&header.game, header.play, index)?;
+        if std::env::var_os("T_STATS").is_some() { eprintln!("total {} nodes {}", index.total(), solver.store.len()); }
+        file::encode(header, index, &solver.into_nodes(), root)
+    })
+}
+
+/// A folded table with no file.
+pub(crate) fn in_memory(header: &Header, index: &Index, budget: Budget) -> Result<Folded> {
+    let bytes = solve(header, index, budget.memory, &|_, _| budget.look_around())?;
+    Folded::new(Mapping::of_bytes(&bytes)?, "the table in memory".as_ref(), header.clone())
 }

@@ -109,8 +109,11 @@ pub(crate) struct Folded {
 
 impl Folded {
     pub fn open(file: &File, path: &Path, header: Header) -> Result<Self> {
+        Self::new(Mapping::new(file, file.metadata().doing("read", path)?.len()).doing("map", path)?, path, header)
+    }
+
+    pub(super) fn new(map: Mapping, path: &Path, header: Header) -> Result<Self> {
         let damaged = |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --folded"));
-        let map = Mapping::new(file, file.metadata().doing("read", path)?.len()).doing("map", path)?;
         let summary = map.get(HEADER_BYTES - 4..BODY_AT).ok_or_else(|| damaged("the file is cut short"))?;
         let [total, nodes, root, found] = [4, 8, 12, 16].map(|at| u32_at(summary, at));
         let intact = checksum(&[&summary[..16]]) == found && u64::from(root) < u64::from(nodes) + 2;

@@ -10,9 +10,9 @@ mod fold;
 mod solver;
 mod store;
 
-pub(crate) use build::{Job, Solved};
+pub(crate) use build::{Job, Solved, in_memory};
 pub(crate) use file::Folded;
-pub(crate) use fold::fold;
+pub(crate) use fold::{cut, fold};
 
 /// A node's number.
 type Id = u32;

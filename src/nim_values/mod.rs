@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 
 pub(crate) use period::Repeat;
 
-use crate::control::Control;
+use crate::control::{Budget, Control, Stop};
 use crate::error::{Error, Result};
 use crate::game::{Game, Leaves};
 use crate::position::{Move, Position};
@@ -28,6 +28,12 @@ pub(crate) struct NimValues {
 impl NimValues {
     /// The values of the heaps up to `last`, and of all heaps if a period is proved by then.
     pub fn new(game: &Game, last: u32, control: &Control) -> Result<Self> {
+        Self::within(game, last, Budget::new(control, u64::MAX))
+    }
+
+    /// The same, or as far as the budget's time allows.
+    pub fn within(game: &Game, last: u32, budget: Budget) -> Result<Self> {
+        let (control, theorem) = (&budget.control, game.periodicity());
         if last > MAX_HEAP {
             return Err(Error::input(format!("nim values are computed to heap {} at most", grouped(MAX_HEAP.into()))));
         }
@@ -42,8 +48,11 @@ impl NimValues {
             values.push(quick.unwrap_or_else(|| plain.next(&values)));
             if heap.is_multiple_of(64) {
                 control.report(heap.into(), last.into(), format_args!("heap {heap}"));
+                if budget.look_around() == Err(Stop::Time) {
+                    break;
+                }
             }
-            if let Some(theorem) = game.periodicity().filter(|_| heap >= next_look || heap == last) {
+            if let Some(theorem) = theorem.filter(|_| heap >= next_look || heap == last) {
                 if let Some(repeat) = period::proved(&values, theorem) {
                     return Ok(Self { values, repeat: Some(repeat) });
                 }
@@ -51,6 +60,11 @@ impl NimValues {
             }
         }
         Ok(Self { repeat: period::observed(&values), values })
+    }
+
+    /// The last heap that was computed.
+    pub fn last(&self) -> u32 {
+        self.values.len() as u32 - 1
     }
 
     pub fn covers(&self, heap: u32) -> bool {

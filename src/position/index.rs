@@ -61,16 +61,17 @@ impl Index {
 
     /// An index whose layer `total` reaches `rank`. A rank does not depend on the heap bound.
     pub(super) fn covering(total: u32, rank: u64) -> Result<Self> {
-        for max_heap in 1.. {
-            let index = Self::new(total, Some(max_heap))?;
-            if rank < index.layer(total) {
-                return Ok(index);
-            }
-            if max_heap >= total {
-                break;
+        // With a large total only a few columns fit the limits, so their number is searched for.
+        let (mut narrow, mut wide) = (0, total.clamp(1, MAX_COLUMNS) + 1);
+        while narrow + 1 < wide {
+            let max_heap = if narrow == 0 && total < MAX_COLUMNS / 2 { wide - 1 } else { narrow.midpoint(wide).min(2 * narrow + 2) };
+            match Self::new(total, Some(max_heap)) {
+                Ok(index) if rank < index.layer(total) => return Ok(index),
+                Ok(_) => narrow = max_heap,
+                Err(_) => wide = max_heap,
             }
         }
-        Err(Error::input(format!("total {total} has no position of rank {rank}")))
+        Err(Error::input(format!("total {total} has no position of rank {rank} within the limits")))
     }
 
     pub fn total(&self) -> u32 {

@@ -55,15 +55,16 @@ impl Position {
     /// Replaces the heaps, reusing the allocation: for loops over many positions. After an error
     /// the position is empty.
     pub fn assign(&mut self, heaps: impl IntoIterator<Item = u32>) -> Result<()> {
-        self.fill(heaps.into_iter().map(|size| (size, 1)))
+        self.assign_groups(heaps.into_iter().map(|size| (size, 1)))
     }
 
     /// Like [`Position::assign`], from the numbers of heaps of size 1, 2, 3, ...
     pub fn assign_counts(&mut self, counts: impl IntoIterator<Item = u32>) -> Result<()> {
-        self.fill((1..).zip(counts))
+        self.assign_groups((1..).zip(counts))
     }
 
-    fn fill(&mut self, groups: impl Iterator<Item = (u32, u32)>) -> Result<()> {
+    /// From (size, count) pairs in any order.
+    pub(crate) fn assign_groups(&mut self, groups: impl Iterator<Item = (u32, u32)>) -> Result<()> {
         self.groups.clear();
         let mut heaps = 0;
         for (size, count) in groups.filter(|&(size, count)| size > 0 && count > 0) {

@@ -33,7 +33,7 @@ fn parse(text: &str) -> Result<Position, String> {
     } else if text.chars().all(|c| "oOxX.*|_-#•·●○◦".contains(c) || c.is_whitespace()) {
         return Err("a drawing has `o` for a token and `.` for a gap, as in o.ooo.ooooo".into());
     } else {
-        position.fill(parse_heaps(inside(text, '[', ']').as_deref().unwrap_or(text))?.into_iter())
+        position.assign_groups(parse_heaps(inside(text, '[', ']').as_deref().unwrap_or(text))?.into_iter())
     };
     filled.map_err(|error| error.to_string())?;
     Ok(position)

@@ -14,7 +14,7 @@ impl Table {
 
     /// The JSON object that `rownim info --json` prints.
     pub fn info(&self) -> Result<String> {
-        Ok(self.info_value()?.to_string())
+        self.info_text(json!({}))
     }
 
     /// The positions and the losses in all, unless there is no end to them.
@@ -24,13 +24,8 @@ impl Table {
         Ok(Some((index.positions(index.total()), losses)))
     }
 
-    pub(crate) fn info_value(&self) -> Result<Value> {
-        let mut layers = Vec::new();
-        if let Ok((_, index)) = self.bounded() {
-            for total in 0..=index.total() {
-                layers.push(json!({"total": total, "positions": json_count(index.layer(total)), "losses": json_count(self.stored_losses(total)?)}));
-            }
-        }
+    /// The same object, with the keys of `more`.
+    pub(crate) fn info_text(&self, more: Value) -> Result<String> {
         let counts = self.counts()?;
         let common = json!({
             "kind": self.kind(),
@@ -46,8 +41,15 @@ impl Table {
             Source::Folded(folded) => json!({"nodes": folded.nodes}),
             Source::Rules(rules) => rules.summary(),
         };
-        let mut info = self.game().report(self.play(), merged(common, own));
-        info["layers"] = layers.into();
-        Ok(info)
+        // The layers are added as text: as JSON values, a million would take half a gigabyte.
+        let mut text = self.game().report(self.play(), merged(merged(common, own), more)).to_string();
+        text.replace_range(text.len() - 1.., ",\"layers\":[");
+        if let Ok((_, index)) = self.bounded() {
+            for total in 0..=index.total() {
+                let (comma, positions, losses) = (if total > 0 { "," } else { "" }, json_count(index.layer(total)), json_count(self.stored_losses(total)?));
+                text += &format!("{comma}{{\"total\":{total},\"positions\":{positions},\"losses\":{losses}}}");
+            }
+        }
+        Ok(text + "]}")
     }
 }

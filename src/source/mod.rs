@@ -16,7 +16,7 @@ use crate::folded::Folded;
 use crate::game::{Game, Outcome, Play};
 use crate::position::{Bounds, Index, Move, Position, Scope};
 use crate::quotient::{self, Rules};
-use crate::storage::{Header, Kind, Mapping};
+use crate::storage::{Header, Kind, Mapping, system};
 use crate::text::{counted, quoted, shell_word};
 
 /// The longest rules file.
@@ -63,6 +63,16 @@ impl Table {
 
     pub(crate) fn from_rules(rules: Rules, path: Option<PathBuf>) -> Self {
         Self { source: Source::Rules(rules), path }
+    }
+
+    pub(crate) fn from_folded(folded: Folded) -> Self {
+        Self { source: Source::Folded(folded), path: None }
+    }
+
+    /// Refuses to write over the file that is being read, under any of its names.
+    pub(crate) fn refuse_own_file(&self, output: &Path) -> Result<()> {
+        let same = self.path().and_then(|path| File::open(path).ok()).is_some_and(|file| system::names(output, &file));
+        if same { Err(Error::in_file(ErrorKind::Input, output, "this is the table being read; write to another file")) } else { Ok(()) }
     }
 
     /// Passes the table on if it is for this game and play, so that a wrong file is an error and

@@ -43,7 +43,7 @@ impl Reader {
     pub fn try_runs<B>(&mut self, table: &Table, scope: &Scope, task: &Task, mut visit: impl FnMut(&Run<'_>, Bits<'_>) -> ControlFlow<B>) -> Result<Option<B>> {
         // A probe costs about as much as reading this many bits in a row.
         const PROBE_BITS: u64 = 256;
-        let dense = task.ranks.end - task.ranks.start <= PROBE_BITS * task.positions;
+        let dense = task.positions > 1 && task.ranks.end - task.ranks.start <= PROBE_BITS * task.positions;
         let mut words = std::mem::take(&mut self.words);
         if dense {
             self.fill(table, &scope.index, task.layer, task.ranks.clone(), &mut words)?;

@@ -21,6 +21,7 @@ const LOOK_EVERY: u64 = 8 << 20;
 #[derive(Debug)]
 pub(crate) struct Mapping {
     map: Mmap,
+    has_file: bool,
     /// The resident size of the process above which the pages are released.
     ceiling: Option<u64>,
     touched: AtomicU64,
@@ -36,11 +37,21 @@ impl Mapping {
         // finished parts of a table are read. Writers never cut those off, rewrite them only with
         // the same final bytes, and replace a file by renaming another over it.
         let map = unsafe { MmapOptions::new().len(bytes).map(file) }?;
-        Ok(Self { map, ceiling: None, touched: AtomicU64::new(0) })
+        Ok(Self { map, has_file: true, ceiling: None, touched: AtomicU64::new(0) })
+    }
+
+    /// A view of a copy of `bytes`, with no file behind it.
+    pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
+        let copy = MmapMut::map_anon(bytes.len()).and_then(|mut map| {
+            map.copy_from_slice(bytes);
+            map.make_read_only()
+        });
+        let map = copy.map_err(|cause| Error::exhausted(format!("cannot allocate {}: {cause}", size(bytes.len() as u64))))?;
+        Ok(Self { map, has_file: false, ceiling: None, touched: AtomicU64::new(0) })
     }
 
     pub fn set_ceiling(&mut self, bytes: u64) {
-        self.ceiling = Some(bytes);
+        self.ceiling = self.has_file.then_some(bytes);
     }
 
     /// Notes a read of `bytes`, and releases the pages if the process has passed its ceiling.
@@ -50,20 +61,17 @@ impl Mapping {
         if self.touched.fetch_add(bytes + FAULT_AROUND, Relaxed) > LOOK_EVERY {
             self.touched.store(0, Relaxed);
             if system::resident_memory().is_none_or(|resident| resident > ceiling) {
-                self.release(self.map.len() as u64);
+                self.release();
             }
         }
     }
 
-    /// Gives back the pages before `end`. They stay readable, and come back from the file.
-    pub fn release(&self, end: u64) {
-        let end = self.map.len().min(end as usize);
-        // SAFETY: the mapping is shared and read-only, so a dropped page is read again unchanged.
-        // Failure only leaves the pages resident.
+    /// Gives back the pages. They stay readable, and come back from the file.
+    fn release(&self) {
+        // SAFETY: only a mapping of a file has a ceiling. It is shared and read-only, so a dropped
+        // page is read again unchanged. Failure only leaves the pages resident.
         #[cfg(unix)]
-        let _ = unsafe { self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, 0, end) };
-        #[cfg(not(unix))]
-        let _ = end;
+        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 }
 

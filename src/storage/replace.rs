@@ -1,7 +1,10 @@
 //! One writer at a time, and files that appear whole or not at all.
 
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use super::system;
 use crate::error::{Error, ErrorKind, IoContext, Result};
@@ -80,6 +83,23 @@ impl Replacement {
 
     pub fn file(&self) -> &File {
         &self.temporary.file
+    }
+
+    /// Runs `work`, which writes the file from its start. Another thread flushes meanwhile, so
+    /// that the disk does not wait for the end.
+    pub fn streaming<T>(&self, work: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+        let (running, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let flusher = scope.spawn(move || {
+                while ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
+                    self.file().sync_data().doing("write", &self.target)?;
+                }
+                Ok(())
+            });
+            let result = work(&mut self.file());
+            drop(running);
+            flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(result)
+        })
     }
 
     /// Finishes with `bytes` as the whole content.

@@ -1,0 +1,38 @@
+//! What pages and pictures share.
+
+/// Text for HTML or SVG, inside an element or a quoted attribute.
+pub(crate) fn escaped(text: &str) -> String {
+    let mut markup = String::new();
+    for c in text.chars() {
+        match c {
+            '&' => markup += "&amp;",
+            '<' => markup += "&lt;",
+            '>' => markup += "&gt;",
+            '"' => markup += "&quot;",
+            '\'' => markup += "&#39;",
+            // XML has no way to write these at all.
+            _ if c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}') => markup.extend(c.escape_default()),
+            _ => markup.push(c),
+        }
+    }
+    markup
+}
+
+const STYLE: &str = "
+body { font: 16px/1.45 system-ui, sans-serif; color: #111; background: #fff; max-width: 68em; margin: 2em auto; padding: 0 1em }
+h1 { font-size: 1.6em } h2 { font-size: 1.2em; margin-top: 1.8em }
+code { font-size: .85em; overflow-wrap: anywhere }
+table { border-collapse: collapse } th, td { padding: .2em .6em; border: 1px solid #aaa; text-align: left; vertical-align: top }
+svg { max-width: 100%; height: auto } svg text { font-size: 12px }
+li { margin-bottom: .9em } small { color: #444 }
+.proved, .observed { padding: 0 .4em; border: 2px solid #111; font-weight: bold }
+.proved, .loss { background: #111; color: #fff } .observed { border-style: dashed }
+th button { font: inherit; border: 0; background: none; padding: 0; cursor: pointer; text-align: left }
+th[aria-sort=ascending] button::after { content: ' \\25B2' } th[aria-sort=descending] button::after { content: ' \\25BC' }
+";
+
+/// A page that needs no other file. `body` is markup, and `title` is text.
+pub(crate) fn page(title: &str, body: &str) -> String {
+    let (title, head) = (escaped(title), r#"<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">"#);
+    format!("<!doctype html>\n<html lang=\"en\"><head>{head}<title>{title}</title>\n<style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}</body></html>\n")
+}
