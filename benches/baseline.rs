@@ -5,17 +5,19 @@
 use std::time::Instant;
 
 const TOTAL: usize = 60;
+/// A power of two, so that `%` stands in for bounds checks.
+const SIDE: usize = 64;
 
 struct Solver {
     /// p(r, k).
-    blocks: [[u64; TOTAL + 1]; TOTAL + 1],
+    blocks: [[u32; SIDE]; SIDE],
     layers: Vec<Vec<u64>>,
 }
 
 impl Solver {
     fn new() -> Self {
-        let mut blocks = [[0; TOTAL + 1]; TOTAL + 1];
-        blocks[0] = [1; TOTAL + 1];
+        let mut blocks = [[0; SIDE]; SIDE];
+        blocks[0] = [1; SIDE];
         for r in 1..=TOTAL {
             for k in 1..=TOTAL {
                 blocks[r][k] = blocks[r][k - 1] + r.checked_sub(k).map_or(0, |rest| blocks[rest][k]);
@@ -24,30 +26,38 @@ impl Solver {
         Self { blocks, layers: vec![vec![1]] }
     }
 
-    /// Whether `heaps` loses once the heap at `place` has become `pieces`, which leaves `total`.
-    fn loses(&self, heaps: &[usize], place: usize, mut pieces: [usize; 2], total: usize) -> bool {
-        let (mut rest, mut rank) = (total, 0);
+    /// Whether the position of `total` tokens loses. Its largest heaps have used up all but `rest`
+    /// tokens and make `rank`; the `pieces` are merged into its `smaller` heaps.
+    fn loses(&self, total: usize, (mut rest, mut rank): (usize, u32), smaller: &[usize], pieces: [usize; 2]) -> bool {
+        let [mut first, mut second] = pieces;
         let mut add = |heap: usize| {
-            rank += self.blocks[rest][heap - 1];
+            rank += self.blocks[rest % SIDE][(heap - 1) % SIDE];
             rest -= heap;
         };
-        heaps[..place].iter().for_each(|&heap| add(heap));
-        for &heap in &heaps[place + 1..] {
-            while pieces[0] > heap {
-                add(pieces[0]);
-                pieces = [pieces[1], 0];
+        for &heap in smaller {
+            while first > heap {
+                add(first);
+                (first, second) = (second, 0);
             }
             add(heap);
         }
-        pieces.into_iter().filter(|&piece| piece > 0).for_each(add);
+        [first, second].into_iter().filter(|&piece| piece > 0).for_each(add);
         self.layers[total][rank as usize / 64] >> (rank % 64) & 1 == 0
     }
 
     fn wins(&self, heaps: &[usize], total: usize) -> bool {
+        // Ones add nothing to a rank, so all but the first are left out.
+        let heaps = &heaps[..heaps.len().min(heaps.partition_point(|&heap| heap > 1) + 1)];
         let mut distinct = (0..heaps.len()).rev().filter(|&place| heaps.get(place + 1) != Some(&heaps[place]));
         distinct.any(|place| {
             let heap = heaps[place];
-            (0..heap).any(|left| (0..=left / 2).any(|small| self.loses(heaps, place, [left - small, small], total - heap + left)))
+            (0..heap).any(|left| {
+                let total = total - heap + left;
+                let larger = heaps[..place].iter().fold((total, 0), |(rest, rank), &heap| {
+                    (rest - heap, rank + self.blocks[rest % SIDE][(heap - 1) % SIDE])
+                });
+                (0..left / 2 + 1).any(|small| self.loses(total, larger, &heaps[place + 1..], [left - small, small]))
+            })
         })
     }
 
@@ -72,7 +82,7 @@ fn main() {
     let (mut solver, started) = (Solver::new(), Instant::now());
     (1..=TOTAL).for_each(|total| solver.solve(total));
     let seconds = started.elapsed().as_secs_f64();
-    let positions: u64 = (0..=TOTAL).map(|total| solver.blocks[total][total]).sum();
+    let positions: u64 = (0..=TOTAL).map(|total| u64::from(solver.blocks[total][total])).sum();
     let wins: u64 = solver.layers.iter().flatten().map(|word| u64::from(word.count_ones())).sum();
     println!(r#"{{"total": {TOTAL}, "positions": {positions}, "losses": {}, "seconds": {seconds}}}"#, positions - wins);
 }

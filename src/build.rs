@@ -113,18 +113,37 @@ impl Build {
     pub(crate) fn flat_job(&self) -> Result<flat::Job<'_>> {
         let Self { ref header, total, force, ref control, .. } = *self;
         let memory = self.memory.unwrap_or_else(system::default_memory);
-        Ok(flat::Job { header, path: self.file(), total, force, memory, kernel: Kernel::choose()?, tuning: flat::Tuning::default(), control })
+        Ok(flat::Job {
+            header,
+            path: self.file(),
+            total,
+            force,
+            memory,
+            kernel: Kernel::choose()?,
+            tuning: flat::Tuning::default(),
+            control,
+        })
     }
 
     pub(crate) fn folded_job(&self) -> folded::Job<'_> {
         let Self { ref header, total, force, ref control, .. } = *self;
-        folded::Job { header, path: self.file(), total, force, memory: self.memory.unwrap_or_else(system::default_memory), control }
+        folded::Job {
+            header,
+            path: self.file(),
+            total,
+            force,
+            memory: self.memory.unwrap_or_else(system::default_memory),
+            control,
+        }
     }
 
     pub(crate) fn run_reporting(&self) -> Result<Built> {
         let (from, mended, short) = with_threads(self.threads, || {
             if self.header.kind == Kind::Folded {
-                return self.folded_job().run().map(|folded::Solved { wrote, short }| (wrote.then_some(0), None, short));
+                return self
+                    .folded_job()
+                    .run()
+                    .map(|folded::Solved { wrote, short }| (wrote.then_some(0), None, short));
             }
             match self.flat_job()?.run() {
                 Err(error) if error.kind() == ErrorKind::Interrupted => Ok((None, None, Some(error))),
@@ -133,9 +152,17 @@ impl Build {
         })?;
         let (path, table) = (self.file(), Table::open(self.file())?);
         let short = short.map(|cause| {
-            let go_on = if cause.kind() == ErrorKind::Interrupted { "go on with" } else { "with more --memory, try again" };
+            let go_on =
+                if cause.kind() == ErrorKind::Interrupted { "go on with" } else { "with more --memory, try again" };
             let (reached, command) = (table.total().unwrap_or(0), self.header.command(self.total.into(), Some(&path)));
-            Error::new(cause.kind(), format!("{cause}; {} is finished to total {reached} of {}; {go_on}: {command}", path.display(), self.total))
+            Error::new(
+                cause.kind(),
+                format!(
+                    "{cause}; {} is finished to total {reached} of {}; {go_on}: {command}",
+                    path.display(),
+                    self.total
+                ),
+            )
         });
         Ok(Built { table, from, mended, short })
     }
@@ -170,7 +197,16 @@ impl Solve {
 
     /// A search in misère play, until the period is proved or a minute has passed.
     pub fn new(game: Game) -> Self {
-        Self { game, play: Play::Misere, max_heap: None, time: None, memory: None, path: None, force: false, control: Control::default() }
+        Self {
+            game,
+            play: Play::Misere,
+            max_heap: None,
+            time: None,
+            memory: None,
+            path: None,
+            force: false,
+            control: Control::default(),
+        }
     }
 
     /// Sets the play.
@@ -213,10 +249,17 @@ impl Solve {
     pub fn run(&self) -> Result<Table> {
         let max_heap = self.max_heap.unwrap_or(quotient::MAX_HEAP);
         if !(1..=quotient::MAX_HEAP).contains(&max_heap) {
-            return Err(Error::input(format!("the heap bound of a search must be from 1 to {}", grouped(quotient::MAX_HEAP.into()))));
+            return Err(Error::input(format!(
+                "the heap bound of a search must be from 1 to {}",
+                grouped(quotient::MAX_HEAP.into())
+            )));
         }
         // The file is looked at first, so that a long search is not lost to a bad path.
-        let target = self.path.as_deref().map(|path| Ok::<_, Error>((crate::storage::Replacement::new(path)?, self.reach_of(path)?))).transpose()?;
+        let target = self
+            .path
+            .as_deref()
+            .map(|path| Ok::<_, Error>((crate::storage::Replacement::new(path)?, self.reach_of(path)?)))
+            .transpose()?;
         let time = self.time.or(self.max_heap.is_none().then_some(Self::DEFAULT_TIME));
         let budget = Budget::new(&self.control, self.memory.unwrap_or_else(system::default_memory)).time(time);
         let rules = quotient::search(&self.game, self.play, max_heap, budget)?;
@@ -231,7 +274,10 @@ impl Solve {
         if self.force || !std::fs::metadata(path).is_ok_and(|data| data.len() > 0) {
             return Ok(0);
         }
-        let old = Table::open(path).and_then(|old| old.require(&self.game, self.play)).ok().filter(|old| old.total().is_none());
+        let old = Table::open(path)
+            .and_then(|old| old.require(&self.game, self.play))
+            .ok()
+            .filter(|old| old.total().is_none());
         let what = "the file holds something other than rules for this game and play; choose another with -o, or replace it with --force";
         old.map(|old| old.max_heap().unwrap_or(u32::MAX)).ok_or_else(|| Error::in_file(ErrorKind::Conflict, path, what))
     }

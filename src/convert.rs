@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::control::Control;
+use crate::control::{Control, Stop};
 use crate::error::{Error, ErrorKind, Result};
 use crate::flat::{self, Layout};
+use crate::folded;
 use crate::position::{Bounds, Index};
 use crate::source::{Reader, Source, Table};
 use crate::storage::{Header, Kind, Lock, folder_of, system, write_whole};
 use crate::text::size;
-use crate::{Build, folded};
 
 pub(crate) struct Conversion<'a> {
     pub to: Kind,
@@ -25,18 +25,30 @@ pub(crate) fn convert(table: &Table, job: &Conversion<'_>) -> Result<()> {
     let total = table.scope(&Bounds { total: job.total, ..Bounds::default() })?.index.total();
     let header = Header { kind: job.to, game: table.game().clone(), play: table.play(), max_heap: table.max_heap() };
     table.refuse_own_file(path)?;
-    let lock = Lock::new(path)?;
-    if header.open_same(path, job.force)?.is_some() && !job.force && Table::open(path).is_ok_and(|old| old.total() > Some(total)) {
-        return Err(Error::in_file(ErrorKind::Conflict, path, "the table there goes further; choose another file, or replace it with --force"));
+    let _lock = Lock::new(path)?;
+    if header.open_same(path, job.force)?.is_some()
+        && !job.force
+        && Table::open(path).is_ok_and(|old| old.total() > Some(total))
+    {
+        return Err(Error::in_file(
+            ErrorKind::Conflict,
+            path,
+            "the table there goes further; choose another file, or replace it with --force",
+        ));
     }
+    let (index, watcher) =
+        (
+            Index::new(total, header.max_heap)?,
+            |_, _| if control.is_cancelled() { Err(Stop::Interrupt) } else { Ok(()) },
+        );
     match (job.to, &table.source) {
         (Kind::Flat, _) => unfold(table, &header, total, job),
         (Kind::Folded, Source::Flat(flat)) => write_whole(path, &folded::fold(flat, total, job.memory, control)?),
-        (Kind::Folded, Source::Folded(folded)) => write_whole(path, &folded::cut(folded, total, job.memory, control)?),
-        (Kind::Folded, Source::Rules(_)) => {
-            drop(lock);
-            let build = Build::new(header.game, total).play(header.play).max_heap(header.max_heap).folded(true);
-            build.path(path).force(job.force).memory(job.memory).control(control).run().map(drop)
+        (Kind::Folded, Source::Folded(folded)) => {
+            write_whole(path, &folded::cut(folded, &header, &index, job.memory, &watcher)?)
+        }
+        (Kind::Folded, Source::Rules(rules)) => {
+            write_whole(path, &folded::cut(rules, &header, &index, job.memory, &watcher)?)
         }
     }
 }
@@ -44,9 +56,19 @@ pub(crate) fn convert(table: &Table, job: &Conversion<'_>) -> Result<()> {
 fn unfold(table: &Table, header: &Header, total: u32, job: &Conversion<'_>) -> Result<()> {
     let (layout, free) = (Layout::new(Index::new(total, header.max_heap)?, 0), system::free_disk(folder_of(job.path)));
     if layout.end(total) > free {
-        let largest = (0..total).rfind(|&total| layout.end(total) <= free).map_or(String::new(), |total| format!("; the largest that fits is --total {total}"));
-        return Err(Error::exhausted(format!("total {total} needs {} of disk, and {} is free{largest}", size(layout.end(total)), size(free))));
+        let largest = (0..total)
+            .rfind(|&total| layout.end(total) <= free)
+            .map_or(String::new(), |total| format!("; the largest that fits is --total {total}"));
+        return Err(Error::exhausted(format!(
+            "total {total} needs {} of disk, and {} is free{largest}",
+            size(layout.end(total)),
+            size(free)
+        )));
     }
     let index = &layout.index;
-    flat::write_table(job.path, header, total, job.control, |layer| move |reader: &mut Reader, ranks, words: &mut Vec<u64>| reader.fill(table, index, layer, ranks, words).map(|()| 0))
+    flat::write_table(job.path, header, total, job.control, |layer| {
+        move |reader: &mut Reader, ranks, words: &mut Vec<u64>| {
+            reader.fill(table, index, layer, ranks, words).map(|()| 0)
+        }
+    })
 }

@@ -30,10 +30,19 @@ impl Oracle {
         let (total, heap) = (position.total(), position.max_heap().max(1));
         let budget = || Budget::new(control, system::default_memory().min(1 << 30)).time(Some(TIME));
         let header = Header { kind: Kind::Folded, game: game.clone(), play, max_heap: Some(heap) };
-        let beyond = |what: String| Error::new(ErrorKind::Outside, format!("{} is out of reach without a table: {what}", quoted(&position.to_string())));
+        let beyond = |what: String| {
+            Error::new(
+                ErrorKind::Outside,
+                format!("{} is out of reach without a table: {what}", quoted(&position.to_string())),
+            )
+        };
         if play == Play::Normal {
             let values = NimValues::within(game, heap.min(MAX_NIM_HEAP), budget().time(Some(4 * TIME)))?;
-            let what = format!("no period is proved, and the nim values were computed to heap {}; with time, `rownim nim-values {} --to N` goes further", grouped(values.last().into()), shell_word(game));
+            let what = format!(
+                "no period is proved, and the nim values were computed to heap {}; with time, `rownim nim-values {} --to N` goes further",
+                grouped(values.last().into()),
+                shell_word(game)
+            );
             return if values.covers(heap) { Ok(Self::Values(game.clone(), values)) } else { Err(beyond(what)) };
         }
         let index = u32::try_from(total).ok().and_then(|total| Index::new(total, Some(heap)).ok());
@@ -48,7 +57,10 @@ impl Oracle {
             Some(Ok(folded)) => Ok(Self::Table(Table::from_folded(folded).into())),
             Some(Err(error)) if error.kind() != ErrorKind::Exhausted => Err(error),
             Some(Err(_)) => Err(beyond(format!("it would be answered by: {}", header.command(total, None)))),
-            None => Err(beyond(format!("no `rownim build` can hold it; with time, `rownim solve {} -o rules.json` may reach heap {heap}", shell_word(game)))),
+            None => Err(beyond(format!(
+                "no `rownim build` can hold it; with time, `rownim solve {} -o rules.json` may reach heap {heap}",
+                shell_word(game)
+            ))),
         }
     }
 

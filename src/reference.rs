@@ -101,7 +101,11 @@ pub(crate) mod testing {
                     next.push(after);
                 }
             }
-            let wins = if next.is_empty() { self.rules.wins_with_no_move() } else { next.iter().any(|after| !self.wins(after)) };
+            let wins = if next.is_empty() {
+                self.rules.wins_with_no_move()
+            } else {
+                next.iter().any(|after| !self.wins(after))
+            };
             self.known.insert(heaps.to_vec(), wins);
             wins
         }
@@ -116,7 +120,8 @@ pub(crate) mod testing {
         if total == 0 {
             return vec![vec![]];
         }
-        let starting = |first| partitions(total - first, first).into_iter().map(move |rest| [vec![first], rest].concat());
+        let starting =
+            |first| partitions(total - first, first).into_iter().map(move |rest| [vec![first], rest].concat());
         (1..=max_heap.min(total)).flat_map(starting).collect()
     }
 

@@ -33,6 +33,11 @@ th[aria-sort=ascending] button::after { content: ' \\25B2' } th[aria-sort=descen
 
 /// A page that needs no other file. `body` is markup, and `title` is text.
 pub(crate) fn page(title: &str, body: &str) -> String {
-    let (title, head) = (escaped(title), r#"<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">"#);
-    format!("<!doctype html>\n<html lang=\"en\"><head>{head}<title>{title}</title>\n<style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}</body></html>\n")
+    let (title, head) = (
+        escaped(title),
+        r#"<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">"#,
+    );
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><head>{head}<title>{title}</title>\n<style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}</body></html>\n"
+    )
 }

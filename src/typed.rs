@@ -27,13 +27,18 @@ impl<'a> Lines<'a> {
     pub fn new(input: impl Read + 'a) -> io::Result<Self> {
         // One byte tells UTF-16. Waiting for more would stall a conversation that opens with "0".
         let mut input = BufReader::with_capacity(1 << 16, input);
-        let input: Box<dyn Read> = if matches!(input.fill_buf()?.first(), Some(0xFE | 0xFF)) { Box::new(DecodeReaderBytes::new(input)) } else { Box::new(input) };
+        let input: Box<dyn Read> = if matches!(input.fill_buf()?.first(), Some(0xFE | 0xFF)) {
+            Box::new(DecodeReaderBytes::new(input))
+        } else {
+            Box::new(input)
+        };
         Ok(Self { input: BufReader::with_capacity(1 << 16, input), number: 0, after_return: false, skipping: false })
     }
 
     /// The lines of a file, or of standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
-        if path == Path::new("-") { Self::new(io::stdin()) } else { std::fs::File::open(path).and_then(Self::new) }.doing("read", path)
+        if path == Path::new("-") { Self::new(io::stdin()) } else { std::fs::File::open(path).and_then(Self::new) }
+            .doing("read", path)
     }
 
     /// Whether the next line may have to be waited for.
@@ -62,10 +67,15 @@ impl<'a> Lines<'a> {
                 self.skipping = end.is_none();
             } else if line.len() > MAX_LINE {
                 (self.number, self.skipping) = (self.number + 1, end.is_none());
-                return Ok(Some(Err(Error::input(format!("the line is longer than the limit of {}", size(MAX_LINE as u64))))));
+                return Ok(Some(Err(Error::input(format!(
+                    "the line is longer than the limit of {}",
+                    size(MAX_LINE as u64)
+                )))));
             } else if end.is_some() || length == 0 {
                 self.number += 1;
-                let text = String::from_utf8(line).unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned());
+                let text = String::from_utf8(line).unwrap_or_else(|error| {
+                    encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
+                });
                 return Ok(Some(Ok(text.trim_matches(['\u{FEFF}', '\u{1A}']).to_owned())));
             }
         }
@@ -74,7 +84,8 @@ impl<'a> Lines<'a> {
     /// Calls `take` on each line, and puts the file and the line's number in its errors.
     pub fn try_each(mut self, path: &Path, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
         while let Some(line) = self.next().doing("read", path)? {
-            line.and_then(|line| take(&line)).map_err(|error| Error::in_file(error.kind(), path, format!("line {}: {error}", self.number)))?;
+            line.and_then(|line| take(&line))
+                .map_err(|error| Error::in_file(error.kind(), path, format!("line {}: {error}", self.number)))?;
         }
         Ok(())
     }

@@ -24,7 +24,9 @@ pub(crate) struct Derived {
 /// Checks every checksum of a table, or runs the checker on rules and returns its number of pairs.
 pub(crate) fn verify(table: &Table, control: &Control) -> Result<Option<usize>> {
     match &table.source {
-        Source::Flat(flat) => flat.first_damage(control)?.map_or_else(|| flat.check_tidy(), |(_, damage)| Err(damage)).map(|()| None),
+        Source::Flat(flat) => {
+            flat.first_damage(control)?.map_or_else(|| flat.check_tidy(), |(_, damage)| Err(damage)).map(|()| None)
+        }
         Source::Folded(folded) => folded.verify(control).map(|()| None),
         Source::Rules(rules) => {
             let pairs = rules.check(table.name(), control)?;
@@ -48,7 +50,8 @@ pub(crate) fn derive(table: &Table, seed: u64, control: &Control) -> Result<Deri
         let (mut wins, mut next) = (rules.wins_with_no_move(), Position::default());
         for heap in position.groups().iter().rev().map(|group| group.size) {
             for option in options[heap as usize].get_or_init(|| rules.options(heap)) {
-                let others = position.groups().iter().map(|group| (group.size, group.count - u32::from(group.size == heap)));
+                let others =
+                    position.groups().iter().map(|group| (group.size, group.count - u32::from(group.size == heap)));
                 next.assign_groups(others.chain(option.iter().map(|&piece| (piece, 1))))?;
                 wins = !table.outcome(&next)?.is_win();
                 if wins {
@@ -60,7 +63,9 @@ pub(crate) fn derive(table: &Table, seed: u64, control: &Control) -> Result<Deri
     };
     let per_layer = (scope.positions() > EVERY_POSITION).then(|| (SAMPLE.0 / layers).clamp(1, SAMPLE.1));
     let taken = |layer| per_layer.unwrap_or(u64::MAX).min(index.layer(layer));
-    let tasks = scope.layers().flat_map(|layer| (0..taken(layer)).step_by(64).map(move |start| (layer, start..taken(layer).min(start + 64))));
+    let tasks = scope
+        .layers()
+        .flat_map(|layer| (0..taken(layer)).step_by(64).map(move |start| (layer, start..taken(layer).min(start + 64))));
     let work = |(layer, places): (u32, std::ops::Range<u64>)| {
         // One position from each of equal stretches of the layer.
         let edge = |place: u64| (u128::from(index.layer(layer)) * u128::from(place) / u128::from(taken(layer))) as u64;

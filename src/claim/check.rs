@@ -59,7 +59,11 @@ impl<'a> Checker<'a> {
             };
         }
         let Some(position) = &counterexample else {
-            return Ok(Verdict { counterexample, total, checked: (scope.bounds.least_total..=total).map(|layer| scope.layer_size(layer)).sum() });
+            return Ok(Verdict {
+                counterexample,
+                total,
+                checked: (scope.bounds.least_total..=total).map(|layer| scope.layer_size(layer)).sum(),
+            });
         };
         // The claim may have failed there, rather than been false.
         Batch::new(claim, &nim_values).holds(position, self.table.outcome(position)?.is_win())?;
@@ -70,15 +74,20 @@ impl<'a> Checker<'a> {
     fn compiled(&self, claim: &Claim, nim_values: &[u32], scope: &Scope) -> Result<Option<Position>> {
         let (max_heap, flat) = (scope.index.max_heap(), matches!(self.table.source, Source::Flat(_)));
         // Long runs of twos and ones are slow to unfold, and a filter leaves few positions.
-        if (flat && scope.index.total() > 1 << 12) || (scope.bounds.is_filtered() && (flat || scope.positions() < 1 << 24)) {
+        if (flat && scope.index.total() > 1 << 12)
+            || (scope.bounds.is_filtered() && (flat || scope.positions() < 1 << 24))
+        {
             return Err(Stop::Steps.into());
         }
         let budget = Budget::new(self.control, self.memory / 2);
         let guarded = if flat { claim.clone() } else { claim.unless(&exclusions(&scope.bounds))? };
-        let compiled = compile(&guarded, max_heap, nim_values, budget.clone().steps(COMPILE_STEPS)).map_err(|obstacle| match obstacle {
-            Obstacle::Limit(stop) => stop,
-            Obstacle::Form(_) => Stop::Steps,
-        })?;
+        let compiled =
+            compile(&guarded, max_heap, nim_values, budget.clone().steps(COMPILE_STEPS)).map_err(|obstacle| {
+                match obstacle {
+                    Obstacle::Limit(stop) => stop,
+                    Obstacle::Form(_) => Stop::Steps,
+                }
+            })?;
         let found = match &self.table.source {
             Source::Flat(_) => self.compare(&compiled, scope)?,
             Source::Folded(folded) => first_counterexample(folded, &compiled, max_heap, budget)?,
@@ -93,10 +102,20 @@ impl<'a> Checker<'a> {
             states.with(|(reader, unfolder, [k, if_loss, if_win])| {
                 reader.fill(self.table, &scope.index, task.layer, task.ranks.clone(), k)?;
                 for (holds, words) in compiled.holds.into_iter().zip([&mut *if_loss, &mut *if_win]) {
-                    unfolder.unfold(&LassoSet(&compiled.store, holds), &scope.index, task.layer, task.ranks.clone(), words)?;
+                    unfolder.unfold(
+                        &LassoSet(&compiled.store, holds),
+                        &scope.index,
+                        task.layer,
+                        task.ranks.clone(),
+                        words,
+                    )?;
                 }
-                let held = k.iter().zip(&*if_loss).zip(&*if_win).map(|((k, if_loss), if_win)| k & if_win | !k & if_loss);
-                let place = (0..).zip(held).find(|&(_, held)| held != !0).map(|(word, held)| 64 * word + u64::from(held.trailing_ones()));
+                let held =
+                    k.iter().zip(&*if_loss).zip(&*if_win).map(|((k, if_loss), if_win)| k & if_win | !k & if_loss);
+                let place = (0..)
+                    .zip(held)
+                    .find(|&(_, held)| held != !0)
+                    .map(|(word, held)| 64 * word + u64::from(held.trailing_ones()));
                 Ok(place.filter(|&place| place < task.positions).map(|place| task.ranks.start + place))
             })
         })
@@ -116,7 +135,10 @@ impl<'a> Checker<'a> {
                 reader.try_runs(self.table, scope, task, |run, bits| {
                     batch.push(run, |place| bits.k(place));
                     ranks.push(run.rank..run.rank + run.twos.len() as u64);
-                    (batch.len() >= Batch::FULL).then(|| failure(&mut batch, &mut ranks)).flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+                    (batch.len() >= Batch::FULL)
+                        .then(|| failure(&mut batch, &mut ranks))
+                        .flatten()
+                        .map_or(ControlFlow::Continue(()), ControlFlow::Break)
                 })
             })?;
             Ok(found.or_else(|| failure(&mut batch, &mut ranks)))
@@ -124,32 +146,54 @@ impl<'a> Checker<'a> {
     }
 
     /// The position at the first rank that `search` finds in any task.
-    fn first(&self, scope: &Scope, tasks: impl Iterator<Item = Task>, search: impl Fn(&Task) -> Result<Option<u64>> + Sync) -> Result<Option<Position>> {
+    fn first(
+        &self,
+        scope: &Scope,
+        tasks: impl Iterator<Item = Task>,
+        search: impl Fn(&Task) -> Result<Option<u64>> + Sync,
+    ) -> Result<Option<Position>> {
         let (mut done, all) = (0, scope.positions());
-        in_order(tasks, self.control, |task| Ok((search(&task)?, task)), |(found, task)| {
-            done += task.positions;
-            self.control.report(done, all, format_args!("checking layer {}", task.layer));
-            Ok(found.map_or(ControlFlow::Continue(()), |rank| ControlFlow::Break(scope.index.unrank(task.layer, rank))))
-        })
+        in_order(
+            tasks,
+            self.control,
+            |task| Ok((search(&task)?, task)),
+            |(found, task)| {
+                done += task.positions;
+                self.control.report(done, all, format_args!("checking layer {}", task.layer));
+                Ok(found
+                    .map_or(ControlFlow::Continue(()), |rank| ControlFlow::Break(scope.index.unrank(task.layer, rank))))
+            },
+        )
     }
 }
 
 /// The last layer up to which the range has at most `positions`.
 fn reach(scope: &Scope, positions: u64) -> Option<u32> {
     let mut left = positions;
-    scope.layers().take_while(|&layer| left.checked_sub(scope.layer_size(layer)).inspect(|&rest| left = rest).is_some()).last()
+    scope
+        .layers()
+        .take_while(|&layer| left.checked_sub(scope.layer_size(layer)).inspect(|&rest| left = rest).is_some())
+        .last()
 }
 
 /// Settles a claim for all positions within `bounds` that have heaps of at most `max_heap`, which
 /// the rules must cover. Gives the first counterexample, or none for a proof.
-pub(crate) fn prove(rules: &Rules, claim: &Claim, bounds: &Bounds, max_heap: u32, budget: &Budget) -> Result<Option<Position>> {
+pub(crate) fn prove(
+    rules: &Rules,
+    claim: &Claim,
+    bounds: &Bounds,
+    max_heap: u32,
+    budget: &Budget,
+) -> Result<Option<Position>> {
     let nim_values = claim.nim_values(&rules.game, max_heap, &budget.control)?;
     let found = with_stack(2 * max_heap, || {
         let compiled = compile_for_proof(&claim.unless(&exclusions(bounds))?, max_heap, &nim_values, budget)?;
         first_counterexample(rules, &compiled, max_heap, budget.clone())
     })?;
     let found = found.filter(|position| bounds.total.is_none_or(|total| position.total() <= total.into()));
-    found.iter().try_for_each(|position| Batch::new(claim, &nim_values).holds(position, rules.k(position)).map(drop))?;
+    found
+        .iter()
+        .try_for_each(|position| Batch::new(claim, &nim_values).holds(position, rules.k(position)).map(drop))?;
     Ok(found)
 }
 
@@ -162,7 +206,9 @@ pub(crate) fn check_provable(claim: &Claim, game: &Game, max_heap: u32, budget: 
 fn compile_for_proof(claim: &Claim, max_heap: u32, nim_values: &[u32], budget: &Budget) -> Result<Compiled> {
     compile(claim, max_heap, nim_values, budget.clone()).map_err(|obstacle| match obstacle {
         Obstacle::Form(why) => Error::input(format!("this claim cannot be proved: {why}")),
-        Obstacle::Limit(Stop::Lasso) => Error::input("this claim cannot be proved: its moduli or constants pass the limit of 2^20"),
+        Obstacle::Limit(Stop::Lasso) => {
+            Error::input("this claim cannot be proved: its moduli or constants pass the limit of 2^20")
+        }
         Obstacle::Limit(stop) => stop.into(),
     })
 }

@@ -23,7 +23,9 @@ impl<'a> Batch<'a> {
         let mut columns = Vec::new();
         for step in &claim.steps {
             match *step {
-                Step::Variable(variable) if columns.iter().all(|(known, _)| *known != variable) => columns.push((variable, Vec::new())),
+                Step::Variable(variable) if columns.iter().all(|(known, _)| *known != variable) => {
+                    columns.push((variable, Vec::new()))
+                }
                 _ => {}
             }
         }
@@ -45,7 +47,9 @@ impl<'a> Batch<'a> {
                 Variable::Win => column.extend((0..run.twos.len()).map(|place| i64::from(k(place)))),
                 Variable::Count(1) => column.extend(small.clone().map(|(ones, _)| ones)),
                 Variable::Count(2) => column.extend(small.clone().map(|(_, twos)| twos)),
-                Variable::Count(size) => same(groups.clone().find(|group| group.size == size).map_or(0, |group| group.count)),
+                Variable::Count(size) => {
+                    same(groups.clone().find(|group| group.size == size).map_or(0, |group| group.count))
+                }
                 Variable::Total => same(run.rest + groups.clone().map(|group| group.size * group.count).sum::<u32>()),
                 Variable::Max => match run.groups.first() {
                     Some(largest) => same(largest.size),
@@ -56,8 +60,18 @@ impl<'a> Batch<'a> {
                     column.extend(small.clone().map(|(ones, twos)| large + ones + twos));
                 }
                 Variable::Xor | Variable::Nimsum => {
-                    let value = |size: u32| i64::from(if *variable == Variable::Xor { size } else { self.nim_values.get(size as usize).copied().unwrap_or(0) });
-                    let (large, one, two) = (groups.clone().fold(0, |sum, group| sum ^ (value(group.size) * i64::from(group.count & 1))), value(1), value(2));
+                    let value = |size: u32| {
+                        i64::from(if *variable == Variable::Xor {
+                            size
+                        } else {
+                            self.nim_values.get(size as usize).copied().unwrap_or(0)
+                        })
+                    };
+                    let (large, one, two) = (
+                        groups.clone().fold(0, |sum, group| sum ^ (value(group.size) * i64::from(group.count & 1))),
+                        value(1),
+                        value(2),
+                    );
                     column.extend(small.clone().map(|(ones, twos)| large ^ (one * (ones & 1)) ^ (two * (twos & 1))));
                 }
             }
@@ -80,7 +94,11 @@ impl<'a> Batch<'a> {
             top.clear();
             match step {
                 Step::Number(number) => top.resize(self.len, number),
-                _ => self.columns.iter().filter(|&&(variable, _)| step == Step::Variable(variable)).for_each(|(_, column)| top.extend(column)),
+                _ => self
+                    .columns
+                    .iter()
+                    .filter(|&&(variable, _)| step == Step::Variable(variable))
+                    .for_each(|(_, column)| top.extend(column)),
             }
             depth += 1;
         }

@@ -57,7 +57,8 @@ struct Compiler<'a> {
 
 pub(super) fn compile(claim: &Claim, max_heap: u32, nim_values: &[u32], budget: Budget) -> Result<Compiled, Obstacle> {
     let constants = FxHashMap::from_iter([(0, Lasso::EMPTY), (1, Lasso::FULL)]);
-    let mut compiler = Compiler { store: Lassos::new(budget, CAP)?, max_heap, nim_values, numbers: vec![0, 1], constants };
+    let mut compiler =
+        Compiler { store: Lassos::new(budget, CAP)?, max_heap, nim_values, numbers: vec![0, 1], constants };
     let holds = [compiler.claim(claim, false)?, compiler.claim(claim, true)?];
     Ok(Compiled { store: compiler.store, holds })
 }
@@ -91,12 +92,17 @@ impl Compiler<'_> {
     }
 
     fn number(&self, form: &Form) -> Option<i64> {
-        form.finite.value().filter(|_| form.terms.is_empty() && !form.signless).map(|value| self.numbers[value as usize])
+        form.finite
+            .value()
+            .filter(|_| form.terms.is_empty() && !form.signless)
+            .map(|value| self.numbers[value as usize])
     }
 
     fn variable(&mut self, variable: Variable, win: bool) -> Result<Form, Obstacle> {
         let (sizes, values) = (0..=self.max_heap, self.nim_values);
-        let sum = |coefficient: &dyn Fn(u32) -> u32| Self::sum(sizes.clone().map(|size| coefficient(size).into()).collect(), Lasso::EMPTY);
+        let sum = |coefficient: &dyn Fn(u32) -> u32| {
+            Self::sum(sizes.clone().map(|size| coefficient(size).into()).collect(), Lasso::EMPTY)
+        };
         Ok(match variable {
             Variable::Win => Lasso::constant(win.into()).into(),
             Variable::Count(size) => sum(&|other| (other == size).into())?,
@@ -119,9 +125,12 @@ impl Compiler<'_> {
     }
 
     fn combine(&mut self, operator: Operator, a: &Form, b: &Form) -> Result<Form, Obstacle> {
-        let with_zero = matches!(operator, Equal | NotEqual) && (self.number(a) == Some(0) || self.number(b) == Some(0));
+        let with_zero =
+            matches!(operator, Equal | NotEqual) && (self.number(a) == Some(0) || self.number(b) == Some(0));
         if (a.signless || b.signless) && !with_zero {
-            return Err(Obstacle::Form("the remainder of a difference of counts takes its sign, which is not periodic; compare it with 0"));
+            return Err(Obstacle::Form(
+                "the remainder of a difference of counts takes its sign, which is not periodic; compare it with 0",
+            ));
         }
         if a.terms.is_empty() && b.terms.is_empty() {
             return Ok(self.zip(operator, a.finite, b.finite)?.into());
@@ -129,21 +138,32 @@ impl Compiler<'_> {
         let term = |form: &Form, size: usize| form.terms.get(size).copied().unwrap_or(0);
         let terms = |term: &dyn Fn(usize) -> i64| (0..a.terms.len().max(b.terms.len())).map(term).collect();
         match (operator, self.number(a), self.number(b)) {
-            (Add | Subtract, ..) => Self::sum(terms(&|size| operator.apply(term(a, size), term(b, size))), self.zip(operator, a.finite, b.finite)?),
+            (Add | Subtract, ..) => Self::sum(
+                terms(&|size| operator.apply(term(a, size), term(b, size))),
+                self.zip(operator, a.finite, b.finite)?,
+            ),
             (Multiply | BitAnd, Some(_), _) => self.combine(operator, b, a),
-            (Multiply, _, Some(factor)) => Self::sum(terms(&|size| term(a, size).saturating_mul(factor)), self.zip(operator, a.finite, b.finite)?),
+            (Multiply, _, Some(factor)) => {
+                Self::sum(terms(&|size| term(a, size).saturating_mul(factor)), self.zip(operator, a.finite, b.finite)?)
+            }
             (Remainder | Divide, _, Some(0)) => Ok(self.constant(BY_ZERO).into()),
-            (Remainder, _, Some(modulus)) if modulus.unsigned_abs() <= MAX_COEFFICIENT as u64 => self.remainder(a, modulus.abs()),
+            (Remainder, _, Some(modulus)) if modulus.unsigned_abs() <= MAX_COEFFICIENT as u64 => {
+                self.remainder(a, modulus.abs())
+            }
             (BitAnd, _, Some(mask @ 0..=MAX_COEFFICIENT)) => {
                 let low_bits = self.residue(a, (mask as u64 + 1).next_power_of_two() as i64)?;
                 Ok(self.zip(BitAnd, low_bits, b.finite)?.into())
             }
             (Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, ..) => {
                 let difference = self.combine(Subtract, a, b)?;
-                let clamped = self.clamp(&difference)?.ok_or(Obstacle::Form("it compares counts with each other, which is not periodic in either"))?;
+                let clamped = self
+                    .clamp(&difference)?
+                    .ok_or(Obstacle::Form("it compares counts with each other, which is not periodic in either"))?;
                 Ok(self.zip(operator, clamped, Lasso::EMPTY)?.into())
             }
-            _ => Err(Obstacle::Form("it multiplies, divides or takes the bits of a count that has no bound; reduce the count first, with % and a constant")),
+            _ => Err(Obstacle::Form(
+                "it multiplies, divides or takes the bits of a count that has no bound; reduce the count first, with % and a constant",
+            )),
         }
     }
 
@@ -175,10 +195,15 @@ impl Compiler<'_> {
             let level = self.store.level(lasso);
             match lasso.value().map(|value| self.numbers[value as usize]) {
                 Some(number) => reach = reach.max(if number > BY_ZERO { number.abs().min(i64::MAX / 2) } else { 0 }),
-                None => waiting.extend((0..self.store.shape(lasso, level).1).map(|count| self.store.at(lasso, level, count)).filter(|&item| seen.insert(item))),
+                None => waiting.extend(
+                    (0..self.store.shape(lasso, level).1)
+                        .map(|count| self.store.at(lasso, level, count))
+                        .filter(|&item| seen.insert(item)),
+                ),
             }
         }
-        let counts = self.fold(&|sum, size| (sum + form.terms.get(size as usize).unwrap_or(&0)).clamp(-reach - 1, reach + 1))?;
+        let counts =
+            self.fold(&|sum, size| (sum + form.terms.get(size as usize).unwrap_or(&0)).clamp(-reach - 1, reach + 1))?;
         self.zip(Add, counts, form.finite).map(Some)
     }
 
@@ -199,7 +224,13 @@ impl Compiler<'_> {
         self.fold_from(0, self.max_heap, step, &mut FxHashMap::default())
     }
 
-    fn fold_from(&mut self, start: i64, mut level: u32, step: &dyn Fn(i64, u32) -> i64, known: &mut FxHashMap<(i64, u32), Lasso>) -> Result<Lasso, Stop> {
+    fn fold_from(
+        &mut self,
+        start: i64,
+        mut level: u32,
+        step: &dyn Fn(i64, u32) -> i64,
+        known: &mut FxHashMap<(i64, u32), Lasso>,
+    ) -> Result<Lasso, Stop> {
         let key = (start, level);
         if let Some(&known) = known.get(&key) {
             return Ok(known);

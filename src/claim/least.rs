@@ -26,8 +26,14 @@ struct Search<'a, D> {
 }
 
 /// The first counterexample in index order, among positions with heaps of at most `max_heap`.
-pub(super) fn first_counterexample(losses: &impl Diagram, claim: &Compiled, max_heap: u32, budget: Budget) -> Result<Option<Position>> {
-    let mut search = Search { losses, claim: LassoSet(&claim.store, claim.holds[0]), least: FxHashMap::default(), budget };
+pub(super) fn first_counterexample(
+    losses: &impl Diagram,
+    claim: &Compiled,
+    max_heap: u32,
+    budget: Budget,
+) -> Result<Option<Position>> {
+    let mut search =
+        Search { losses, claim: LassoSet(&claim.store, claim.holds[0]), least: FxHashMap::default(), budget };
     let mut state = [losses.root(max_heap)?, claim.holds[0].0.into(), claim.holds[1].0.into()];
     let (mut total, mut position) = (search.least(state, max_heap)?, Position::default());
     if total == NEVER {
@@ -76,7 +82,9 @@ impl<D: Diagram> Search<'_, D> {
         };
         let back = |later: u64, own: u64| own.min(later + u64::from(k)).min(NEVER);
         // Once round a cycle gives the total at its start.
-        let mut later = end.checked_sub(OPEN).map_or(end, |start| chain[start as usize..].iter().rfold(NEVER, |later, &(_, own)| back(later, own)));
+        let mut later = end
+            .checked_sub(OPEN)
+            .map_or(end, |start| chain[start as usize..].iter().rfold(NEVER, |later, &(_, own)| back(later, own)));
         for &(state, own) in chain.iter().rev() {
             later = back(later, own);
             self.least.insert((state, k), later);

@@ -41,7 +41,9 @@ type Fault<'a> = (String, &'a str);
 /// A word, an operator, or any other character; nothing at the end.
 fn token<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
     let word = take_while(1.., |c: char| c.is_alphanumeric() || c == '_');
-    opt(alt((word, alt(("||", "&&", "==", "!=", "<=", ">=")), any.take()))).map(Option::unwrap_or_default).parse_next(input)
+    opt(alt((word, alt(("||", "&&", "==", "!=", "<=", ">=")), any.take())))
+        .map(Option::unwrap_or_default)
+        .parse_next(input)
 }
 
 struct Reader<'a> {
@@ -71,8 +73,12 @@ impl<'a> Reader<'a> {
             }
             let right = self.binary(level + 1, nesting)?;
             let (fits, needs) = match operator {
-                And | Or => (left == Type::Truth && right == left, "something true or false on each side, such as `c1 > 0`"),
-                Add | Subtract | Multiply | Divide | Remainder => (left == Type::Number && right == left, "a number on each side"),
+                And | Or => {
+                    (left == Type::Truth && right == left, "something true or false on each side, such as `c1 > 0`")
+                }
+                Add | Subtract | Multiply | Divide | Remainder => {
+                    (left == Type::Number && right == left, "a number on each side")
+                }
                 _ => (left == right, "two numbers, or two things that are true or false"),
             };
             if !fits {
@@ -134,7 +140,8 @@ fn number_or_count(token: &str) -> Result<Step, String> {
     }
     let size = token.strip_prefix('c').and_then(|size| size.parse().ok()).filter(|&size| size > 0);
     let names = "win, loss, c1, c2, ..., total, heaps, max, xor, nimsum";
-    size.map(|size| Step::Variable(Variable::Count(size))).ok_or_else(|| format!("expected a number, `(` or a name ({names}), not {}", shown(token)))
+    size.map(|size| Step::Variable(Variable::Count(size)))
+        .ok_or_else(|| format!("expected a number, `(` or a name ({names}), not {}", shown(token)))
 }
 
 impl FromStr for Claim {
@@ -148,12 +155,19 @@ impl FromStr for Claim {
         let parsed = reader.binary(0, 0).and_then(|kind| reader.end("", "an operator").map(|()| kind));
         let (what, rest) = match parsed {
             Ok(Type::Truth) => return Ok(Self { steps: reader.steps }),
-            Ok(Type::Number) => ("a claim is true or false, and this is a number; compare it, as in `xor == 0`".into(), text),
+            Ok(Type::Number) => {
+                ("a claim is true or false, and this is a number; compare it, as in `xor == 0`".into(), text)
+            }
             Err(fault) => fault,
         };
         let before: Vec<_> = text[..text.len() - rest.len()].chars().collect();
         let line = |text: String| printable(&text.replace(char::is_whitespace, " "));
-        let (lead, tail) = (line(before[before.len().saturating_sub(60)..].iter().collect()), line(rest.chars().take(30).collect()));
-        Err(Error::input(format!("the claim has an error at column {}: {what}\n  {lead}{tail}\n  {}^", before.len() + 1, " ".repeat(lead.chars().count()))))
+        let (lead, tail) =
+            (line(before[before.len().saturating_sub(60)..].iter().collect()), line(rest.chars().take(30).collect()));
+        Err(Error::input(format!(
+            "the claim has an error at column {}: {what}\n  {lead}{tail}\n  {}^",
+            before.len() + 1,
+            " ".repeat(lead.chars().count())
+        )))
     }
 }

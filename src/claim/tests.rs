@@ -45,36 +45,75 @@ fn faults_name_their_place() {
 fn random_claim(rng: &mut fastrand::Rng, depth: u32) -> String {
     let pick = |rng: &mut fastrand::Rng, words: &[&str]| words[rng.usize(..words.len())].to_owned();
     if depth > 0 {
-        return format!("({}) {} ({})", random_claim(rng, depth - 1), pick(rng, &["||", "||", "||", "&&", "==", "^"]), random_claim(rng, depth - 1));
+        return format!(
+            "({}) {} ({})",
+            random_claim(rng, depth - 1),
+            pick(rng, &["||", "||", "||", "&&", "==", "^"]),
+            random_claim(rng, depth - 1)
+        );
     }
-    let name = |rng: &mut fastrand::Rng| pick(rng, &["c1", "c2", "c3", "c5", "total", "heaps", "max", "xor", "nimsum", "2", "9"]);
-    let sum = format!("({} {} {}){}", name(rng), pick(rng, &["+", "+", "-", "* 2 +", "/"]), name(rng), pick(rng, &["", " % 2", " % 3", " & 5"]));
-    if rng.u8(..4) == 0 { pick(rng, &["win", "loss"]) } else { format!("{sum} {} {}", pick(rng, &["!=", "!=", "<", ">=", "=="]), rng.i32(-1..9)) }
+    let name = |rng: &mut fastrand::Rng| {
+        pick(rng, &["c1", "c2", "c3", "c5", "total", "heaps", "max", "xor", "nimsum", "2", "9"])
+    };
+    let sum = format!(
+        "({} {} {}){}",
+        name(rng),
+        pick(rng, &["+", "+", "-", "* 2 +", "/"]),
+        name(rng),
+        pick(rng, &["", " % 2", " % 3", " & 5"])
+    );
+    if rng.u8(..4) == 0 {
+        pick(rng, &["win", "loss"])
+    } else {
+        format!("{sum} {} {}", pick(rng, &["!=", "!=", "<", ">=", "=="]), rng.i32(-1..9))
+    }
 }
 
 #[test]
 fn every_route_finds_the_first_counterexample() {
     let (mut rng, folder, control) = (fastrand::Rng::with_seed(7), tempfile::tempdir().unwrap(), Control::default());
     let game: Game = "kayles".parse().unwrap();
-    let build = |folded: bool| Build::new(game.clone(), 22).folded(folded).path(folder.path().join(folded.to_string())).run().unwrap();
+    let build = |folded: bool| {
+        Build::new(game.clone(), 22).folded(folded).path(folder.path().join(folded.to_string())).run().unwrap()
+    };
     let tables = [build(false), build(true), Solve::new(game.clone()).run().unwrap()];
     let crate::source::Source::Rules(rules) = &tables[2].source else { panic!("solve gives rules") };
     let mut proofs = 0;
     for _ in 0..400 {
         let text = format!("total < {} || {}", rng.u32(..14), random_claim(&mut rng, 2));
         let (claim, max_heap) = (text.parse::<Claim>().unwrap(), rng.u32(1..12));
-        let bounds = Bounds { least_total: rng.u32(..6), total: Some(22), max_heap: Some(max_heap), max_rows: (rng.u8(..4) == 0).then_some(6), counts: None };
+        let bounds = Bounds {
+            least_total: rng.u32(..6),
+            total: Some(22),
+            max_heap: Some(max_heap),
+            max_rows: (rng.u8(..4) == 0).then_some(6),
+            counts: None,
+        };
         let (scope, values) = (tables[0].scope(&bounds).unwrap(), claim.nim_values(&game, 22, &control).unwrap());
-        let positions = scope.layers().flat_map(|total| partitions(total, max_heap)).map(|heaps| Position::new(heaps).unwrap());
+        let positions =
+            scope.layers().flat_map(|total| partitions(total, max_heap)).map(|heaps| Position::new(heaps).unwrap());
         let mut batch = Batch::new(&claim, &values);
-        let failure = |position: Position| batch.holds(&position, rules.k(&position)).map(|holds| (!holds).then_some(position)).transpose();
-        let expected = positions.filter(|position| scope.contains(position)).find_map(failure).transpose().map_err(|error| error.to_string());
+        let failure = |position: Position| {
+            batch.holds(&position, rules.k(&position)).map(|holds| (!holds).then_some(position)).transpose()
+        };
+        let expected = positions
+            .filter(|position| scope.contains(position))
+            .find_map(failure)
+            .transpose()
+            .map_err(|error| error.to_string());
         for (table, early) in tables.iter().flat_map(|table| [(table, 0), (table, u64::MAX)]) {
             let found = Checker { early, ..Checker::new(table, &control, 1 << 30) }.check(&claim, &scope);
-            assert_eq!(found.map(|verdict| verdict.counterexample).map_err(|error| error.to_string()), expected, "{text}, {}, {bounds:?}", table.kind());
+            assert_eq!(
+                found.map(|verdict| verdict.counterexample).map_err(|error| error.to_string()),
+                expected,
+                "{text}, {}, {bounds:?}",
+                table.kind()
+            );
         }
         match prove(rules, &claim, &bounds, max_heap, &Budget::new(&control, 1 << 30)) {
-            Err(error) if error.kind() == ErrorKind::Input && error.to_string().contains("cannot be proved") => continue,
+            Err(error) if error.kind() == ErrorKind::Input && error.to_string().contains("cannot be proved") => {
+                continue;
+            }
             proved => assert_eq!(proved.map_err(|error| error.to_string()), expected, "{text}, {bounds:?}"),
         }
         proofs += 1;

@@ -36,7 +36,11 @@ impl PlayFlags {
 pub(super) struct Counts(pub Vec<u32>);
 
 pub(super) fn counts(text: &str) -> Result<Counts, String> {
-    let counts: Vec<_> = text.split(',').map(|count| count.trim().parse()).collect::<Result<_, _>>().map_err(|_| "write whole numbers with commas, as in 1000,1000")?;
+    let counts: Vec<_> = text
+        .split(',')
+        .map(|count| count.trim().parse())
+        .collect::<Result<_, _>>()
+        .map_err(|_| "write whole numbers with commas, as in 1000,1000")?;
     if counts.len() > 400 { Err("there are at most 400 counts".into()) } else { Ok(Counts(counts)) }
 }
 
@@ -50,13 +54,23 @@ fn layers(text: &str) -> Result<(u32, u32), String> {
 pub(super) fn size(text: &str) -> Result<u64, String> {
     let text = text.to_uppercase();
     let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T", "P"].iter().position(|name| ["", "B", "IB"].iter().any(|end| unit == format!("{name}{end}")));
+    let power = ["", "K", "M", "G", "T", "P"]
+        .iter()
+        .position(|name| ["", "B", "IB"].iter().any(|end| unit == format!("{name}{end}")));
     let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-    bytes.filter(|bytes| (1.0..1e18).contains(bytes)).map(|bytes| bytes as u64).ok_or("write a size like 400M or 1G".into())
+    bytes
+        .filter(|bytes| (1.0..1e18).contains(bytes))
+        .map(|bytes| bytes as u64)
+        .ok_or("write a size like 400M or 1G".into())
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, String> {
-    text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).filter(|time| time.as_secs() < 1 << 40).ok_or("write a number of seconds".into())
+    text.trim_end_matches('s')
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|time| time.as_secs() < 1 << 40)
+        .ok_or("write a number of seconds".into())
 }
 
 pub(super) fn from_one() -> clap::builder::RangedI64ValueParser<u32> {
@@ -120,7 +134,10 @@ impl Streamed {
     /// Opens the table, to be read within `usual` bytes or the bound, whichever is less.
     pub fn open(&self, usual: u64) -> Result<Table> {
         if self.memory.is_some_and(|memory| memory < Self::LEAST_MEMORY) {
-            return Err(Error::exhausted(format!("reading a table needs at least --memory {}M", Self::LEAST_MEMORY >> 20)));
+            return Err(Error::exhausted(format!(
+                "reading a table needs at least --memory {}M",
+                Self::LEAST_MEMORY >> 20
+            )));
         }
         let mut table = Table::open(&self.table)?;
         table.bound_memory(self.memory().min(usual));
@@ -131,6 +148,12 @@ impl Streamed {
 /// Refuses to put a page or an export in the place of a table, which may have taken days.
 pub(super) fn spare_tables(path: &Path) -> Result<()> {
     let mut start = [0; MAGIC.len()];
-    let is_table = path.is_file() && (File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok() && start == *MAGIC) || Table::open(path).is_ok());
-    if is_table { Err(Error::in_file(ErrorKind::Conflict, path, "the file holds a table; write to another, or remove it first")) } else { Ok(()) }
+    let is_table = path.is_file()
+        && (File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok() && start == *MAGIC)
+            || Table::open(path).is_ok());
+    if is_table {
+        Err(Error::in_file(ErrorKind::Conflict, path, "the file holds a table; write to another, or remove it first"))
+    } else {
+        Ok(())
+    }
 }

@@ -13,11 +13,13 @@ use crate::kernels::Kernel;
 use crate::patterns::essay_rule;
 use crate::position::{Bounds, Index};
 use crate::source::Table;
-use crate::text::{counted, grouped, json_count, merged, size};
+use crate::text::{counted, grouped, json_count, size};
 
 /// Solve every position up to a total into a table, or resume or extend one
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim build --total 100\n  rownim build kayles --total 200 --folded\n  rownim build --counts 1000,1000")]
+#[command(
+    after_help = "Examples:\n  rownim build --total 100\n  rownim build kayles --total 200 --folded\n  rownim build --counts 1000,1000"
+)]
 pub(super) struct Args {
     /// A name (kayles), a code (0.77, 0.[7], 4!.0) or a subtraction set (S(1,3,4))
     #[arg(default_value = "row-nim")]
@@ -61,9 +63,21 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, console: &mut Console) -> Status {
-        let bounds = Bounds { total: self.total, max_heap: self.max_heap, counts: self.counts.clone().map(|counts| counts.0), ..Bounds::default() };
-        let build = Build::new(self.game.clone(), bounds.total_bound().unwrap_or(0)).play(self.play.play()).max_heap(bounds.heap_bound());
-        let build = build.folded(self.folded).threads(self.threads).memory(self.memory).force(self.force).control(&console.stop_gently());
+        let bounds = Bounds {
+            total: self.total,
+            max_heap: self.max_heap,
+            counts: self.counts.clone().map(|counts| counts.0),
+            ..Bounds::default()
+        };
+        let build = Build::new(self.game.clone(), bounds.total_bound().unwrap_or(0))
+            .play(self.play.play())
+            .max_heap(bounds.heap_bound());
+        let build = build
+            .folded(self.folded)
+            .threads(self.threads)
+            .memory(self.memory)
+            .force(self.force)
+            .control(&console.stop_gently());
         let (path, kernel) = (self.output.clone().unwrap_or_else(|| build.file()), Kernel::choose()?);
         let build = build.path(path);
         match self.part {
@@ -82,9 +96,16 @@ impl Args {
             Some(cause) if cause.kind() == ErrorKind::Interrupted => return Err(cause.into()),
             short => short,
         };
-        mended.inspect(|layer| console.note(format_args!("layer {layer} was damaged, and has been solved again with those after it")));
-        let (index, threads) = (Index::new(table.total().unwrap_or(0), table.max_heap())?, self.threads.unwrap_or_else(rayon::current_num_threads));
-        let solved = from.map_or(0, |from| index.positions(index.total()) - from.checked_sub(1).map_or(0, |last| index.positions(last)));
+        mended.inspect(|layer| {
+            console.note(format_args!("layer {layer} was damaged, and has been solved again with those after it"))
+        });
+        let (index, threads) = (
+            Index::new(table.total().unwrap_or(0), table.max_heap())?,
+            self.threads.unwrap_or_else(rayon::current_num_threads),
+        );
+        let solved = from.map_or(0, |from| {
+            index.positions(index.total()) - from.checked_sub(1).map_or(0, |last| index.positions(last))
+        });
         let rule = with_threads(self.threads, || essay_rule(&table, &console.control.quiet()))?;
         if self.json {
             let run = json!({
@@ -100,21 +121,36 @@ impl Args {
         } else {
             info::summary(&table, console)?;
             let engine = if self.folded { String::new() } else { format!(", {} kernels", kernel.name()) };
-            let work = format!("{} positions a second: {seconds:.2} s on {}{engine}", rate(solved as f64 / seconds), counted(threads as u64, "thread"));
+            let work = format!(
+                "{} positions a second: {seconds:.2} s on {}{engine}",
+                rate(solved as f64 / seconds),
+                counted(threads as u64, "thread")
+            );
             match from {
                 None => console.field("work", "none: the table already reaches this total")?,
                 Some(0) => console.field("rate", work)?,
                 Some(from) => console.field("rate", format_args!("{work}, from layer {from}"))?,
             }
             let none = "no periodic rule for K(n,m) shows in this table".into();
-            console.field("rule", rule.map_or(none, |rule| format!("{}\n{:13}(observed: read from {} of the table)", rule.statement, "", counted(rule.support, "position"))))?;
+            console.field(
+                "rule",
+                rule.map_or(none, |rule| {
+                    format!(
+                        "{}\n{:13}(observed: read from {} of the table)",
+                        rule.statement,
+                        "",
+                        counted(rule.support, "position")
+                    )
+                }),
+            )?;
         }
         short.map_or(Ok(0), |cause| Err(cause.into()))
     }
 
     fn plan(&self, build: &Build, console: &mut Console) -> Status {
         let (header, total, path) = (&build.header, build.total, build.file());
-        let (positions, kept) = (Index::new(total, header.max_heap)?.positions(total), path.metadata().map_or(0, |data| data.len()));
+        let (positions, kept) =
+            (Index::new(total, header.max_heap)?.positions(total), path.metadata().map_or(0, |data| data.len()));
         let (disk, memory, verdict) = with_threads(self.threads, || {
             if self.folded {
                 return Ok((None, build.folded_job().memory, build.folded_job().check_room()));
@@ -123,6 +159,7 @@ impl Args {
             job.needs(total).map(|needs| (Some(needs.disk()), needs.memory, job.check_room(total, kept).map(drop)))
         })?;
         let verdict = verdict.and_then(|()| header.open_same(&path, self.force));
+        let old = Table::open(&path).ok().and_then(|old| old.total()).filter(|_| matches!(verdict, Ok(Some(_))));
         if self.json {
             let plan = json!({
                 "file": path.to_string_lossy(),
@@ -131,32 +168,43 @@ impl Args {
                 "positions": json_count(positions),
                 "disk_bytes": disk.map(json_count),
                 "memory_bytes": json_count(memory),
+                "split": if self.folded { None } else { build.flat_job()?.split()? },
+                "finished": old,
+            "dry_run": true, "fits": verdict.is_ok(),
             });
-            console.say(header.game.report(header.play, merged(plan, json!({"dry_run": true, "fits": verdict.is_ok()}))))?;
+            console.say(header.game.report(header.play, plan))?;
         } else {
             console.say(format_args!("{}, to total {total}: a dry run", header.game.title(header.play)))?;
             console.field("positions", grouped(positions))?;
             console.field("disk", disk.map_or("not known until it is solved; most often megabytes".into(), size))?;
             console.field("memory", format_args!("at most {}", size(memory)))?;
             console.field("file", path.display())?;
-            let old = Table::open(&path).ok().and_then(|old| old.total()).filter(|_| matches!(verdict, Ok(Some(_))));
             old.map(|total| console.field("already", format_args!("finished to total {total}"))).transpose()?;
         }
         Ok(verdict.map(|_| 0)?)
     }
 
     fn part(&self, build: &Build, share: Share, console: &mut Console) -> Status {
-        let done = with_threads(self.threads, || build.flat_job()?.run_part(share)).map_err(|error| match error.kind() {
-            ErrorKind::Interrupted => Error::new(error.kind(), "interrupted; run this part again"),
-            _ => error,
-        })?;
+        let done =
+            with_threads(self.threads, || build.flat_job()?.run_part(share)).map_err(|error| match error.kind() {
+                ErrorKind::Interrupted => Error::new(error.kind(), "interrupted; run this part again"),
+                _ => error,
+            })?;
         let (game, play) = (&build.header.game, build.header.play);
         if self.json {
-            let (layers, file) = done.map(|(layers, file)| ([*layers.start(), *layers.end()], file.to_string_lossy().into_owned())).unzip();
+            let (layers, file) = done
+                .map(|(layers, file)| ([*layers.start(), *layers.end()], file.to_string_lossy().into_owned()))
+                .unzip();
             console.say(game.report(play, json!({"file": build.file().to_string_lossy(), "part": share.to_string(), "layers": layers, "part_file": file})))?;
         } else {
-            let wrote = |(layers, file): (_, PathBuf)| format!("part {share} of {} is in {}", info::layers(&layers), file.display());
-            console.say(format_args!("{}: {}", game.title(play), done.map_or("the table already reaches this total".into(), wrote)))?;
+            let wrote = |(layers, file): (_, PathBuf)| {
+                format!("part {share} of {} is in {}", info::layers(&layers), file.display())
+            };
+            console.say(format_args!(
+                "{}: {}",
+                game.title(play),
+                done.map_or("the table already reaches this total".into(), wrote)
+            ))?;
         }
         Ok(0)
     }
@@ -164,5 +212,8 @@ impl Args {
 
 fn rate(per_second: f64) -> String {
     let scales = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
-    scales.iter().find(|(scale, _)| per_second >= *scale).map_or(grouped(per_second as u64), |(scale, name)| format!("{:.2} {name}", per_second / scale))
+    scales
+        .iter()
+        .find(|(scale, _)| per_second >= *scale)
+        .map_or(grouped(per_second as u64), |(scale, name)| format!("{:.2} {name}", per_second / scale))
 }

@@ -18,8 +18,10 @@ const MOST_ASKED: u64 = 1 << 38;
 
 /// Test a claim on every position in range, or prove it for any number of heaps
 #[derive(clap::Args)]
-#[command(after_help = "A claim uses Rust's operators over win, loss, c1, c2, ..., total, heaps, max, xor and nimsum.\n\n\
-    Example:\n  rownim check row-nim-misere.rnt 'max < 2 || loss == (xor == 0)' --max-heap 20 --prove")]
+#[command(
+    after_help = "A claim uses Rust's operators over win, loss, c1, c2, ..., total, heaps, max, xor and nimsum.\n\n\
+    Example:\n  rownim check row-nim-misere.rnt 'max < 2 || loss == (xor == 0)' --max-heap 20 --prove"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     table: Streamed,
@@ -44,10 +46,21 @@ impl Args {
         let (claim, mut bounds, control) = (self.claim.parse::<Claim>()?, self.range.bounds(), console.control.clone());
         let table = self.table.open(Streamed::USUAL_MEMORY)?;
         bounds.max_heap = bounds.heap_bound().or(table.max_heap());
-        let unbounded = || Error::input(format!("a proof is for heaps up to a size: give --max-heap, at most {}", grouped(quotient::MAX_HEAP.into())));
-        let proof_heap = self.prove.then(|| bounds.max_heap.filter(|&heap| heap <= quotient::MAX_HEAP).ok_or_else(unbounded)).transpose()?;
+        let unbounded = || {
+            Error::input(format!(
+                "a proof is for heaps up to a size: give --max-heap, at most {}",
+                grouped(quotient::MAX_HEAP.into())
+            ))
+        };
+        let proof_heap = self
+            .prove
+            .then(|| bounds.max_heap.filter(|&heap| heap <= quotient::MAX_HEAP).ok_or_else(unbounded))
+            .transpose()?;
         let (verdict, covered) = with_threads(self.table.threads, || self.on_table(&table, &claim, &bounds, &control))?;
-        let mut failure = verdict.counterexample.map(|position| table.outcome(&position).map(|outcome| (position, outcome))).transpose()?;
+        let mut failure = verdict
+            .counterexample
+            .map(|position| table.outcome(&position).map(|outcome| (position, outcome)))
+            .transpose()?;
         if let Some(max_heap) = proof_heap.filter(|_| failure.is_none()) {
             failure = self.settle(&table, &claim, &bounds, max_heap, &control)?;
         }
@@ -70,13 +83,22 @@ impl Args {
         console.say(game.title(play))?;
         match &failure {
             Some((position, outcome)) => {
-                let beyond = if table.covers(position.total(), position.max_heap()) { "" } else { ", beyond the table" };
-                console.say(format_args!("The claim is false. The first counterexample is {position}, a {outcome} of total {}{beyond}.", position.total()))?;
+                let beyond =
+                    if table.covers(position.total(), position.max_heap()) { "" } else { ", beyond the table" };
+                console.say(format_args!(
+                    "The claim is false. The first counterexample is {position}, a {outcome} of total {}{beyond}.",
+                    position.total()
+                ))?;
             }
-            None if proved => console.say(format_args!("The claim is proved for every position in range{heaps}, however many heaps it has."))?,
+            None if proved => console.say(format_args!(
+                "The claim is proved for every position in range{heaps}, however many heaps it has."
+            ))?,
             None => {
                 let positions = counted(verdict.checked, "position");
-                console.say(format_args!("The claim holds on all {positions} in range{heaps}, to total {}. That is observed, not proved.", verdict.total))?;
+                console.say(format_args!(
+                    "The claim holds on all {positions} in range{heaps}, to total {}. That is observed, not proved.",
+                    verdict.total
+                ))?;
                 if !covered {
                     console.say("Larger totals were not covered: this claim needs a visit to each position. Ask for more with --total.")?;
                 }
@@ -92,7 +114,11 @@ impl Args {
         if self.prove {
             // A proof reaches past the table, which only serves to find an early counterexample.
             let early = crate::position::Index::up_to(table.total().unwrap_or(0), bounds.max_heap);
-            within.total = (0..=early.total().min(2000)).rfind(|&total| early.positions(total) <= 1 << 22).into_iter().chain(bounds.total_bound()).min();
+            within.total = (0..=early.total().min(2000))
+                .rfind(|&total| early.positions(total) <= 1 << 22)
+                .into_iter()
+                .chain(bounds.total_bound())
+                .min();
             if !table.covers(0, bounds.max_heap.unwrap_or(0)) || Some(bounds.least_total) > within.total {
                 return Ok((Verdict { counterexample: None, total: 0, checked: 0 }, false));
             }
@@ -105,7 +131,14 @@ impl Args {
         Ok((verdict, covered))
     }
 
-    fn settle(&self, table: &Table, claim: &Claim, bounds: &Bounds, max_heap: u32, control: &Control) -> Result<Option<(Position, Outcome)>> {
+    fn settle(
+        &self,
+        table: &Table,
+        claim: &Claim,
+        bounds: &Bounds,
+        max_heap: u32,
+        control: &Control,
+    ) -> Result<Option<(Position, Outcome)>> {
         let budget = || Budget::new(control, self.table.memory()).time(Some(self.time));
         // A claim of the wrong form is refused before the search, which can be long.
         check_provable(claim, table.game(), max_heap, &budget())?;
@@ -118,17 +151,30 @@ impl Args {
             }
         };
         let reach = rules.max_heap().map_or(max_heap, |reach| reach.min(max_heap));
-        let mut found = prove(rules, claim, bounds, reach, &budget())?.map(|position| (Outcome::from_k(rules.k(&position)), position));
+        let mut found = prove(rules, claim, bounds, reach, &budget())?
+            .map(|position| (Outcome::from_k(rules.k(&position)), position));
         if reach < max_heap {
             // The table may hold an earlier counterexample, with a heap that the solver did not reach.
-            let within = Bounds { total: bounds.total_bound().into_iter().chain(table.total()).min(), max_heap: Some(table.max_heap().map_or(max_heap, |bound| bound.min(max_heap))), ..bounds.clone() };
-            let verdict = table.scope(&within).ok().map(|scope| Checker::new(table, control, self.table.memory()).check(claim, &scope)).transpose()?;
-            let in_table = verdict.and_then(|verdict| verdict.counterexample).map(|position| table.outcome(&position).map(|outcome| (outcome, position)));
+            let within = Bounds {
+                total: bounds.total_bound().into_iter().chain(table.total()).min(),
+                max_heap: Some(table.max_heap().map_or(max_heap, |bound| bound.min(max_heap))),
+                ..bounds.clone()
+            };
+            let verdict = table
+                .scope(&within)
+                .ok()
+                .map(|scope| Checker::new(table, control, self.table.memory()).check(claim, &scope))
+                .transpose()?;
+            let in_table = verdict
+                .and_then(|verdict| verdict.counterexample)
+                .map(|position| table.outcome(&position).map(|outcome| (outcome, position)));
             found = in_table.transpose()?.or(found);
         }
         if found.is_none() && reach < max_heap {
             let limit = rules.stopped_by.as_deref().unwrap_or("time");
-            return Err(Error::exhausted(format!("the claim is not settled: it is proved for heaps of at most {reach}, where the exact solver reached its {limit} limit")));
+            return Err(Error::exhausted(format!(
+                "the claim is not settled: it is proved for heaps of at most {reach}, where the exact solver reached its {limit} limit"
+            )));
         }
         Ok(found.map(|(outcome, position)| (position, outcome)))
     }

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -97,7 +97,8 @@ fn watcher(bar: ProgressBar) -> impl Fn(&Progress<'_>) + Send + Sync {
         if bar.is_finished() {
             bar.reset();
         }
-        let template = if of > 0 { "{elapsed:>4} {wide_bar} {percent:>3}% {msg}" } else { "{elapsed:>4} {spinner} {wide_msg}" };
+        let template =
+            if of > 0 { "{elapsed:>4} {wide_bar} {percent:>3}% {msg}" } else { "{elapsed:>4} {spinner} {wide_msg}" };
         bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
         bar.set_length(of);
         bar.set_position(done);

@@ -9,7 +9,9 @@ use crate::storage::Kind;
 
 /// Fold a flat table, or unfold a folded one
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim convert row-nim-misere.rnt --to folded -o small.rnf\n  rownim convert small.rnf --to flat --total 80 -o flat.rnt")]
+#[command(
+    after_help = "Examples:\n  rownim convert row-nim-misere.rnt --to folded -o small.rnf\n  rownim convert small.rnf --to flat --total 80 -o flat.rnt"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     table: Streamed,
@@ -35,7 +37,14 @@ impl Args {
         let (to, memory) = (if self.to == Kind::Flat.key() { Kind::Flat } else { Kind::Folded }, self.table.memory());
         // Folding reads many layers side by side, and so wants their pages kept.
         let table = self.table.open(if to == Kind::Folded { memory } else { Streamed::USUAL_MEMORY })?;
-        let job = Conversion { to, total: self.total, path: &self.output, force: self.force, memory, control: &console.stop_gently() };
+        let job = Conversion {
+            to,
+            total: self.total,
+            path: &self.output,
+            force: self.force,
+            memory,
+            control: &console.stop_gently(),
+        };
         with_threads(self.table.threads, || convert(&table, &job))?;
         info::report(&Table::open(&self.output)?, self.json, console)
     }

@@ -27,7 +27,9 @@ enum Only {
 
 /// Write outcomes for other tools
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim export row-nim-misere.rnt --total 40 -o outcomes.parquet\n  rownim export row-nim-misere.rnt --max-rows 2 --only losses\n  rownim export row-nim-misere.rnt --format bits --layer 60 -o layer.bits")]
+#[command(
+    after_help = "Examples:\n  rownim export row-nim-misere.rnt --total 40 -o outcomes.parquet\n  rownim export row-nim-misere.rnt --max-rows 2 --only losses\n  rownim export row-nim-misere.rnt --format bits --layer 60 -o layer.bits"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     table: Streamed,
@@ -68,7 +70,12 @@ fn format_of(path: &Path) -> Result<Format> {
         "txt" | "b" => "bfile",
         name => name,
     };
-    Format::from_str(name, true).map_err(|_| Error::input(format!("the extension of {} names no format; give --format csv, jsonl, parquet, npy, bits or bfile", path.display())))
+    Format::from_str(name, true).map_err(|_| {
+        Error::input(format!(
+            "the extension of {} names no format; give --format csv, jsonl, parquet, npy, bits or bfile",
+            path.display()
+        ))
+    })
 }
 
 impl Args {
@@ -84,17 +91,29 @@ impl Args {
         };
         let table = self.table.open(MEMORY)?;
         path.map(|path| table.refuse_own_file(path).and_then(|()| spare_tables(path))).transpose()?;
-        if path.is_none() && io::stdout().is_terminal() && matches!(request.format, Format::Parquet | Format::Npy | Format::Bits) {
+        if path.is_none()
+            && io::stdout().is_terminal()
+            && matches!(request.format, Format::Parquet | Format::Npy | Format::Bits)
+        {
             return Err(Error::input("this format is not text; write it to a file with -o, or to a pipe").into());
         }
         let rows = with_threads(self.table.threads, || write(&table, &request, path, console))?;
         let Some(path) = path else { return Ok(0) };
         let (game, play, bytes) = (table.game(), table.play(), path.metadata().map_or(0, |data| data.len()));
         if self.json {
-            console.say(game.report(play, json!({"file": path.to_string_lossy(), "rows": json_count(rows), "bytes": json_count(bytes)})))?;
+            console.say(game.report(
+                play,
+                json!({"file": path.to_string_lossy(), "rows": json_count(rows), "bytes": json_count(bytes)}),
+            ))?;
         } else {
             let noun = if request.format == Format::Bfile { "term" } else { "position" };
-            console.note(format_args!("{}: wrote {} to {} ({})", game.title(play), counted(rows, noun), path.display(), size(bytes)));
+            console.note(format_args!(
+                "{}: wrote {} to {} ({})",
+                game.title(play),
+                counted(rows, noun),
+                path.display(),
+                size(bytes)
+            ));
         }
         Ok(0)
     }
@@ -112,7 +131,10 @@ fn write(table: &Table, request: &Request, path: Option<&Path>, console: &mut Co
     let ((rows, bytes), free) = (export.estimate(), file.map_or(u64::MAX, |file| system::free_disk(folder_of(file))));
     let extent = format!("the export has about {} rows and takes about {}", grouped(rows), size(bytes));
     if bytes > free {
-        return Err(Error::exhausted(format!("{extent}, and {} of disk is free; narrow the range, or take a --sample", size(free))));
+        return Err(Error::exhausted(format!(
+            "{extent}, and {} of disk is free; narrow the range, or take a --sample",
+            size(free)
+        )));
     }
     if bytes > HUGE_BYTES {
         console.note(extent);

@@ -29,7 +29,11 @@ impl Args {
             let index = Index::new(total, table.max_heap())?;
             console.say(format_args!("\n{:>7} {:>26} {:>26}", "total", "positions", "losses"))?;
             for layer in 0..=total {
-                console.say(format_args!("{layer:>7} {:>26} {:>26}", grouped(index.layer(layer)), grouped(table.stored_losses(layer)?)))?;
+                console.say(format_args!(
+                    "{layer:>7} {:>26} {:>26}",
+                    grouped(index.layer(layer)),
+                    grouped(table.stored_losses(layer)?)
+                ))?;
             }
         }
         Ok(0)
@@ -49,18 +53,38 @@ pub(super) fn summary(table: &Table, console: &mut Console) -> Status {
         let heaps = table.max_heap().map_or(String::new(), |bound| format!(", heaps of at most {bound}"));
         console.say(format_args!("{}, to total {total}{heaps}", table.game().title(table.play())))?;
         console.field("positions", grouped(positions))?;
-        console.field("losses", format_args!("{} ({:.2}%)", grouped(losses), 100.0 * losses as f64 / positions as f64))?;
+        console
+            .field("losses", format_args!("{} ({:.2}%)", grouped(losses), 100.0 * losses as f64 / positions as f64))?;
     }
     if let Some(path) = table.path() {
-        let nodes = if let Source::Folded(folded) = &table.source { format!(", {} nodes", grouped(folded.nodes.into())) } else { String::new() };
-        console.field("file", format_args!("{} ({}{nodes}, {})", path.display(), table.kind(), size(path.metadata().map_or(0, |data| data.len()))))?;
+        let nodes = if let Source::Folded(folded) = &table.source {
+            format!(", {} nodes", grouped(folded.nodes.into()))
+        } else {
+            String::new()
+        };
+        console.field(
+            "file",
+            format_args!(
+                "{} ({}{nodes}, {})",
+                path.display(),
+                table.kind(),
+                size(path.metadata().map_or(0, |data| data.len()))
+            ),
+        )?;
     }
     if let Some(target) = table.unmet_target() {
-        console.field("unfinished", format_args!("it was meant to reach total {target}; go on with: {}", table.command(target)))?;
+        console.field(
+            "unfinished",
+            format_args!("it was meant to reach total {target}; go on with: {}", table.command(target)),
+        )?;
     }
     Ok(0)
 }
 
 pub(super) fn layers(layers: &RangeInclusive<u32>) -> String {
-    if layers.start() == layers.end() { format!("layer {}", layers.end()) } else { format!("layers {} to {}", layers.start(), layers.end()) }
+    if layers.start() == layers.end() {
+        format!("layer {}", layers.end())
+    } else {
+        format!("layers {} to {}", layers.start(), layers.end())
+    }
 }

@@ -7,7 +7,9 @@ use crate::source::{Source, Table};
 
 /// Check the files written by `build --part`, and commit them to their table
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rownim build --total 60 -o t.rnt\n  rownim build --total 61 -o t.rnt --part 1/2\n  rownim build --total 61 -o t.rnt --part 2/2\n  rownim join t.rnt")]
+#[command(
+    after_help = "Example:\n  rownim build --total 60 -o t.rnt\n  rownim build --total 61 -o t.rnt --part 1/2\n  rownim build --total 61 -o t.rnt --part 2/2\n  rownim join t.rnt"
+)]
 pub(super) struct Args {
     /// The flat table that the parts extend
     table: PathBuf,
@@ -21,9 +23,12 @@ impl Args {
         let Source::Flat(flat) = Table::open(&self.table)?.source else {
             return Err(Error::in_file(ErrorKind::Input, &self.table, "only a flat table is built in parts").into());
         };
-        let build = Build::new(flat.header.game, flat.slot.target).play(flat.header.play).max_heap(flat.header.max_heap);
+        let build =
+            Build::new(flat.header.game, flat.slot.target).play(flat.header.play).max_heap(flat.header.max_heap);
         let joined = build.path(&self.table).control(&console.stop_gently()).flat_job()?.join()?;
-        console.note(joined.map_or("there are no parts to join".into(), |layers| format!("joined {}", info::layers(&layers))));
+        console.note(
+            joined.map_or("there are no parts to join".into(), |layers| format!("joined {}", info::layers(&layers))),
+        );
         info::report(&Table::open(&self.table)?, self.json, console)
     }
 }

@@ -37,7 +37,9 @@ pub(super) struct Man {
 impl Man {
     pub fn run(self, console: &mut Console) -> Status {
         match &self.output {
-            Some(folder) => std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder)).doing("write", folder)?,
+            Some(folder) => std::fs::create_dir_all(folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+                .doing("write", folder)?,
             None => clap_mangen::Man::new(Cli::command()).render(console)?,
         }
         Ok(0)

@@ -32,7 +32,9 @@ type Status = anyhow::Result<u8>;
 
 #[derive(Parser)]
 #[command(name = "rownim", version, about, max_term_width = 100)]
-#[command(after_help = "Start with: rownim build --total 100\n\nExit status: 0 success; 1 a failure or a negative finding; 2 bad usage or input; 130 Ctrl-C.")]
+#[command(
+    after_help = "Start with: rownim build --total 100\n\nExit status: 0 success; 1 a failure or a negative finding; 2 bad usage or input; 130 Ctrl-C."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -95,10 +97,15 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let flushed = console.flush();
     status.and_then(|status| Ok(flushed.map(|()| status)?)).unwrap_or_else(|failure| {
         let (ours, output) = (failure.downcast_ref::<Error>(), failure.downcast_ref::<io::Error>());
-        if ours.is_some_and(|error| error.closed_pipe) || output.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if ours.is_some_and(|error| error.closed_pipe)
+            || output.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return 0;
         }
-        console.note(format_args!("error: {}{failure}", if output.is_some() { "cannot write standard output: " } else { "" }));
+        console.note(format_args!(
+            "error: {}{failure}",
+            if output.is_some() { "cannot write standard output: " } else { "" }
+        ));
         ours.map_or(1, exit_status)
     })
 }

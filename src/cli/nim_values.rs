@@ -22,7 +22,9 @@ enum Format {
 
 /// List the normal-play value of each heap, and their period
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim nim-values kayles --to 200\n  rownim nim-values 0.07 --to 1000000 --format bfile")]
+#[command(
+    after_help = "Examples:\n  rownim nim-values kayles --to 200\n  rownim nim-values 0.07 --to 1000000 --format bfile"
+)]
 pub(super) struct Args {
     /// A name (kayles), a code (0.77, 0.[7], 4!.0) or a subtraction set (S(1,3,4))
     #[arg(default_value = "row-nim")]
@@ -54,33 +56,50 @@ impl Args {
                 "proved": repeat.is_some_and(|repeat| repeat.proved),
             });
             // The values are streamed in: as JSON values they would take gigabytes.
-            write!(console, "{},\"values\":[0", self.game.report(Play::Normal, report).to_string().trim_end_matches('}'))?;
+            write!(
+                console,
+                "{},\"values\":[0",
+                self.game.report(Play::Normal, report).to_string().trim_end_matches('}')
+            )?;
             (1..=self.to).try_for_each(|heap| write!(console, ",{}", values.get(heap)))?;
             console.say("]}")?;
         } else if self.format == Format::Text {
-            console.say(format_args!("{title}, nim values to heap {}\n{}\n", grouped(self.to.into()), period(repeat)))?;
+            console.say(format_args!(
+                "{title}, nim values to heap {}\n{}\n",
+                grouped(self.to.into()),
+                period(repeat)
+            ))?;
             self.grid(&values, console)?;
         } else {
             let (header, separator) = if self.format == Format::Csv { ("heap,value\n", ',') } else { ("", ' ') };
-            console.note(format_args!("{title}. {}", period(repeat)));
             write!(console, "{header}")?;
             (0..=self.to).try_for_each(|heap| writeln!(console, "{heap}{separator}{}", values.get(heap)))?;
+            console.flush()?;
+            console.note(format_args!("{title}. {}", period(repeat)));
         }
         Ok(0)
     }
 
     /// A short period gets rows of its own length, so that it shows.
     fn grid(&self, values: &NimValues, console: &mut Console) -> io::Result<()> {
-        let (last, across) = (self.to.min(MAX_LISTED), values.repeat.map(|repeat| repeat.period).filter(|period| (2..=36).contains(period)));
+        let (last, across) = (
+            self.to.min(MAX_LISTED),
+            values.repeat.map(|repeat| repeat.period).filter(|period| (2..=36).contains(period)),
+        );
         let across = across.map_or(20, |period| period * (20 / period).max(1));
         let width = (0..=last).map(|heap| values.get(heap)).max().unwrap_or(0).to_string().len();
         for start in (0..=last).step_by(across as usize) {
             write!(console, "{start:>6}:")?;
-            (start..=last.min(start + across - 1)).try_for_each(|heap| write!(console, " {:>width$}", values.get(heap)))?;
+            (start..=last.min(start + across - 1))
+                .try_for_each(|heap| write!(console, " {:>width$}", values.get(heap)))?;
             writeln!(console)?;
         }
         if self.to > last {
-            console.say(format_args!("   ...\nHeap {} has the value {}. --format csv lists them all.", self.to, values.get(self.to)))?;
+            console.say(format_args!(
+                "   ...\nHeap {} has the value {}. --format csv lists them all.",
+                self.to,
+                values.get(self.to)
+            ))?;
         }
         Ok(())
     }
@@ -89,5 +108,8 @@ impl Args {
 fn period(repeat: Option<Repeat>) -> String {
     let Some(Repeat { preperiod, period, saltus, proved }) = repeat else { return "No period shows.".into() };
     let saltus = if saltus > 0 { format!(" with saltus {saltus}") } else { String::new() };
-    format!("Period {period}{saltus} from heap {preperiod}: {}.", if proved { "proved, by Guy and Smith's theorem" } else { "observed" })
+    format!(
+        "Period {period}{saltus} from heap {preperiod}: {}.",
+        if proved { "proved, by Guy and Smith's theorem" } else { "observed" }
+    )
 }

@@ -36,9 +36,16 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &mut Console) -> Status {
         let (table, control) = (self.table.open(Streamed::USUAL_MEMORY)?, console.stop_gently());
-        let page = self.html.as_deref().map(|path| table.refuse_own_file(path).and_then(|()| spare_tables(path)).and_then(|()| Replacement::new(path))).transpose()?;
+        let page = self
+            .html
+            .as_deref()
+            .map(|path| {
+                table.refuse_own_file(path).and_then(|()| spare_tables(path)).and_then(|()| Replacement::new(path))
+            })
+            .transpose()?;
         let findings = with_threads(self.table.threads, || {
-            let findings = patterns::find(&table, &self.range.bounds(), self.time.unwrap_or(patterns::DEFAULT_TIME), &control)?;
+            let findings =
+                patterns::find(&table, &self.range.bounds(), self.time.unwrap_or(patterns::DEFAULT_TIME), &control)?;
             page.map(|page| page.write(patterns::html(&table, &findings, &control)?.as_bytes())).transpose()?;
             Ok(findings)
         })?;
@@ -59,19 +66,32 @@ impl Args {
 }
 
 fn text(table: &Table, findings: &Findings, console: &mut Console) -> Status {
-    let ((first, last), positions) = (findings.scope.layers().into_inner(), counted(findings.scope.positions(), "position"));
+    let ((first, last), positions) =
+        (findings.scope.layers().into_inner(), counted(findings.scope.positions(), "position"));
     console.say(format_args!("{}: {positions}, of totals {first} to {last}", table.game().title(table.play())))?;
     if findings.patterns.is_empty() {
         console.say("\nNo rule found.")?;
     } else {
         let exact = findings.exact_to_heap.map_or("all heaps".into(), |heap| format!("heaps of at most {heap}"));
-        console.say(format_args!("Rules are fitted to total {} and confirmed on the rest. The exact solution covers {exact}.", findings.fit_total))?;
+        console.say(format_args!(
+            "Rules are fitted to total {} and confirmed on the rest. The exact solution covers {exact}.",
+            findings.fit_total
+        ))?;
     }
     for (number, pattern) in (1..).zip(&findings.patterns) {
-        console.say(format_args!("\n{number}. [{}] {}.\n   Range: {}.", pattern.status, pattern.statement.replace(". ", ".\n   "), pattern.standing()))?;
+        console.say(format_args!(
+            "\n{number}. [{}] {}.\n   Range: {}.",
+            pattern.status,
+            pattern.statement.replace(". ", ".\n   "),
+            pattern.standing()
+        ))?;
         match &pattern.claim {
             Some(claim) if claim.len() > MAX_SHOWN_CLAIM => console.say("   Claim: long; see --json or --html")?,
-            Some(claim) => console.say(format_args!("   Claim: {}{}", shell_word(claim), pattern.max_heap.map_or(String::new(), |bound| format!(" --max-heap {bound}"))))?,
+            Some(claim) => console.say(format_args!(
+                "   Claim: {}{}",
+                shell_word(claim),
+                pattern.max_heap.map_or(String::new(), |bound| format!(" --max-heap {bound}"))
+            ))?,
             None => {}
         }
         if pattern.kind == "count" && pattern.max_heap == Some(2) {
@@ -85,7 +105,12 @@ fn text(table: &Table, findings: &Findings, console: &mut Console) -> Status {
 }
 
 fn grid(Grid(rows): &Grid, console: &mut Console) -> std::io::Result<()> {
-    console.say(format_args!("\n   K(n,m)  n ={}", joined((0..rows.first().map_or(0, Vec::len)).map(|n| format!("{n:>3}")), "")))?;
+    console.say(format_args!(
+        "\n   K(n,m)  n ={}",
+        joined((0..rows.first().map_or(0, Vec::len)).map(|n| format!("{n:>3}")), "")
+    ))?;
     let cell = |k: &Option<bool>| k.map_or("   ".into(), |k| format!("{:>3}", u8::from(k)));
-    rows.iter().enumerate().try_for_each(|(m, row)| console.say(format!("    m = {m}     {}", joined(row.iter().map(cell), "")).trim_end()))
+    rows.iter().enumerate().try_for_each(|(m, row)| {
+        console.say(format!("    m = {m}     {}", joined(row.iter().map(cell), "")).trim_end())
+    })
 }

@@ -42,7 +42,11 @@ fn game_and_position(words: &[String]) -> Result<(Option<Game>, Position)> {
     let position = |words: &[String]| if words.is_empty() { "1 3 5 7".parse() } else { words.join(" ").parse() };
     let Some(first) = words.first() else { return Ok((None, position(words)?)) };
     match (first.parse::<Game>(), first.parse::<Position>()) {
-        (Ok(game), Ok(heaps)) => Err(Error::input(format!("{} reads as both a game and a position; write {} for the game, or {heaps} for the position", quoted(first), game.code()))),
+        (Ok(game), Ok(heaps)) => Err(Error::input(format!(
+            "{} reads as both a game and a position; write {} for the game, or {heaps} for the position",
+            quoted(first),
+            game.code()
+        ))),
         (Ok(game), Err(_)) => Ok((Some(game), position(&words[1..])?)),
         (Err(no_game), Err(no_position)) => Err(Error::input(format!("{no_game}\n{no_position}"))),
         (Err(_), Ok(_)) => Ok((None, position(words)?)),
@@ -51,7 +55,8 @@ fn game_and_position(words: &[String]) -> Result<(Option<Game>, Position)> {
 
 impl Args {
     pub fn run(self, console: &mut Console) -> Status {
-        let ((game, start), table) = (game_and_position(&self.words)?, self.table.as_ref().map(Table::open).transpose()?);
+        let ((game, start), table) =
+            (game_and_position(&self.words)?, self.table.as_ref().map(Table::open).transpose()?);
         let game = game.or(table.as_ref().map(|table| table.game().clone())).unwrap_or_default();
         let play = self.play.given().or(table.as_ref().map(Table::play)).unwrap_or_default();
         check_size(&start)?;

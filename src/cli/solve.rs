@@ -45,7 +45,13 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &mut Console) -> Status {
         let control = console.stop_gently();
-        let solve = Solve::new(self.game).play(self.play.play()).max_heap(self.max_heap).time(self.time).memory(self.memory).force(self.force).control(&control);
+        let solve = Solve::new(self.game)
+            .play(self.play.play())
+            .max_heap(self.max_heap)
+            .time(self.time)
+            .memory(self.memory)
+            .force(self.force)
+            .control(&control);
         let table = self.output.iter().fold(solve, |solve, path| solve.path(path)).run()?;
         if let Source::Rules(rules) = &table.source {
             if self.json {
@@ -56,7 +62,9 @@ impl Args {
             }
         }
         match (self.output, table.path()) {
-            (Some(path), None) => console.note(format_args!("{} already goes further, and is kept; --force replaces it", path.display())),
+            (Some(path), None) => {
+                console.note(format_args!("{} already goes further, and is kept; --force replaces it", path.display()))
+            }
             (Some(path), Some(_)) => console.note(format_args!("wrote {}", path.display())),
             _ => {}
         }
@@ -65,37 +73,73 @@ impl Args {
 }
 
 pub(super) fn summary(rules: &Rules, console: &mut Console) -> std::io::Result<()> {
-    console.say(format_args!("{}: {}", rules.game.title(rules.play), if rules.period.is_some() { "solved" } else { "partial" }))?;
+    console.say(format_args!(
+        "{}: {}",
+        rules.game.title(rules.play),
+        if rules.period.is_some() { "solved" } else { "partial" }
+    ))?;
     if let Some(Period { preperiod, period }) = rules.period {
-        console.field("proved", format_args!("for all heaps: the heap map has period {period} from heap {preperiod}"))?;
+        console
+            .field("proved", format_args!("for all heaps: the heap map has period {period} from heap {preperiod}"))?;
     } else {
         console.field("proved", format_args!("for any number of heaps of at most {}", rules.proved_to_heap()))?;
         let why = match rules.stopped_by.as_deref() {
-            Some("max-heap") if rules.game.periodicity().is_none() => "the heap bound; the periodicity theorem does not cover this game".into(),
+            Some("max-heap") if rules.game.periodicity().is_none() => {
+                "the heap bound; the periodicity theorem does not cover this game".into()
+            }
             Some("max-heap") => "the heap bound".into(),
             Some("interrupt") => "Ctrl-C".into(),
-            Some("lasso") => "the lasso limit: a sequence did not close within the cap, which proves nothing either way".into(),
+            Some("lasso") => {
+                "the lasso limit: a sequence did not close within the cap, which proves nothing either way".into()
+            }
             other => format!("the {} limit", crate::text::printable(other.unwrap_or("unknown"))),
         };
         console.field("stopped by", why)?;
     }
-    console.field("quotient", format_args!("order {}, with {} in the P-portion", rules.monoid.order(), rules.monoid.p_size()))
+    console.field(
+        "quotient",
+        format_args!("order {}, with {} in the P-portion", rules.monoid.order(), rules.monoid.p_size()),
+    )
 }
 
 fn quotient(rules: &Rules, console: &mut Console) -> std::io::Result<()> {
     console.say("\n   heap   order   P-portion")?;
-    rules.changes.iter().try_for_each(|change| console.say(format_args!("{:>7} {:>7} {:>11}", change.heap, change.order, change.p_size)))?;
+    rules.changes.iter().try_for_each(|change| {
+        console.say(format_args!("{:>7} {:>7} {:>11}", change.heap, change.order, change.p_size))
+    })?;
     let Presentation { letters, elements, relations } = Presentation::new(&rules.monoid);
     let shown = rules.period.map_or(rules.images.len(), |period| (period.preperiod + period.period) as usize);
     let lists: [(_, Vec<_>); 4] = [
-        ("Generators", letters.iter().zip(&rules.monoid.generators).map(|(letter, generator)| format!("{letter} (heap {})", generator.heap)).collect()),
+        (
+            "Generators",
+            letters
+                .iter()
+                .zip(&rules.monoid.generators)
+                .map(|(letter, generator)| format!("{letter} (heap {})", generator.heap))
+                .collect(),
+        ),
         ("Relations", relations),
-        ("P-portion", elements.iter().zip(&rules.monoid.losing).filter(|(_, losing)| **losing).map(|(name, _)| name.clone()).collect()),
+        (
+            "P-portion",
+            elements
+                .iter()
+                .zip(&rules.monoid.losing)
+                .filter(|(_, losing)| **losing)
+                .map(|(name, _)| name.clone())
+                .collect(),
+        ),
         ("Heap map", (1..shown).map(|heap| format!("{heap}:{}", elements[rules.images[heap] as usize])).collect()),
     ];
     for (title, items) in lists {
-        let more = if items.len() > MAX_LISTED { format!(", and {} more (see --json)", items.len() - MAX_LISTED) } else { String::new() };
-        console.say(format_args!("\n{title}: {}{more}", if items.is_empty() { "none".into() } else { joined(items.iter().take(MAX_LISTED), ", ") }))?;
+        let more = if items.len() > MAX_LISTED {
+            format!(", and {} more (see --json)", items.len() - MAX_LISTED)
+        } else {
+            String::new()
+        };
+        console.say(format_args!(
+            "\n{title}: {}{more}",
+            if items.is_empty() { "none".into() } else { joined(items.iter().take(MAX_LISTED), ", ") }
+        ))?;
     }
     Ok(())
 }

@@ -11,7 +11,9 @@ use crate::survey::{Limits, Survey, games};
 
 /// Solve many games side by side, with one JSON line for each
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim survey '0.3?' -o survey.jsonl --html survey.html\n  rownim survey codes.txt '0.7??' --part 2/8 -o part-2.jsonl")]
+#[command(
+    after_help = "Examples:\n  rownim survey '0.3?' -o survey.jsonl --html survey.html\n  rownim survey codes.txt '0.7??' --part 2/8 -o part-2.jsonl"
+)]
 pub(super) struct Args {
     /// Codes, files of codes, and patterns in which ? is any digit from 0 to 7
     #[arg(required = true)]
@@ -33,7 +35,7 @@ pub(super) struct Args {
     /// Give the summary as JSON
     #[arg(long)]
     json: bool,
-    /// Steps of the solver; about ten million take a second
+    /// Steps of the solver, which count its work the same way on every machine
     #[arg(long, alias = "budget", value_name = "N", default_value_t = 10_000_000, value_parser = clap::value_parser!(u64).range(..=1 << 53), help_heading = "Budget for each game")]
     steps: u64,
     /// Memory, counted from the solver's nodes
@@ -52,25 +54,44 @@ impl Args {
         let Share { number, of } = self.part.unwrap_or(Share { number: 1, of: 1 });
         // Neighbouring codes are alike, so dealing them in turn could give one part all the wild ones.
         let mut games = games(&self.games)?;
-        games.retain(|game| crate::diagram::mix(crc32fast::hash(game.code().as_bytes()).into()) % u64::from(of) == u64::from(number - 1));
+        games.retain(|game| {
+            crate::diagram::mix(crc32fast::hash(game.code().as_bytes()).into()) % u64::from(of) == u64::from(number - 1)
+        });
         if self.html.is_some() && self.html.as_deref().map(resolve) == self.output.as_deref().map(resolve) {
             return Err(Error::input("the page and the lines need different files").into());
         }
-        let control = if self.output.is_some() || self.html.is_some() { console.stop_gently() } else { console.control.clone() };
-        let page = self.html.as_deref().map(|path| spare_tables(path).and_then(|()| Replacement::new(path))).transpose()?;
-        let limits = Limits { steps: self.steps, memory: self.memory, max_heap: self.max_heap, seconds: self.time.map(|time| time.as_secs_f64()) };
-        let threads = self.threads.map_or(rayon::current_num_threads().min((system::default_memory() / self.memory).max(1) as usize), usize::from);
+        let control =
+            if self.output.is_some() || self.html.is_some() { console.stop_gently() } else { console.control.clone() };
+        let page =
+            self.html.as_deref().map(|path| spare_tables(path).and_then(|()| Replacement::new(path))).transpose()?;
+        let limits = Limits {
+            steps: self.steps,
+            memory: self.memory,
+            max_heap: self.max_heap,
+            seconds: self.time.map(|time| time.as_secs_f64()),
+        };
+        let threads = self.threads.map_or(
+            rayon::current_num_threads().min((system::default_memory() / self.memory).max(1) as usize),
+            usize::from,
+        );
         let survey = Survey { games: &games, play: self.play.play(), limits, threads, control: &control };
         let summary = match &self.output {
             Some(path) => survey.run_to_file(path).map_err(|error| match error.kind() {
-                ErrorKind::Interrupted => Error::new(error.kind(), format!("interrupted; {} has the finished games, and the same command goes on", path.display())),
+                ErrorKind::Interrupted => Error::new(
+                    error.kind(),
+                    format!("interrupted; {} has the finished games, and the same command goes on", path.display()),
+                ),
                 _ => error,
             })?,
             None => survey.run_to_stream(console)?,
         };
         page.map(|page| page.write(summary.html().as_bytes())).transpose()?;
         let report = if self.json { summary.json().to_string() } else { summary.text().trim_end().into() };
-        if self.output.is_some() { console.say(report)? } else { console.note(report) }
+        if self.output.is_some() {
+            console.say(report)?
+        } else {
+            console.note(report)
+        }
         Ok(0)
     }
 }

@@ -22,7 +22,9 @@ enum Format {
 
 /// Show why a position wins or loses, or solve any game given as a list of moves
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rownim tree grundy 7 --normal\n  rownim tree grundy 7 --normal --method memo --format svg > seven.svg\n  rownim tree --graph moves.csv")]
+#[command(
+    after_help = "Examples:\n  rownim tree grundy 7 --normal\n  rownim tree grundy 7 --normal --method memo --format svg > seven.svg\n  rownim tree --graph moves.csv"
+)]
 pub(super) struct Args {
     /// A name (kayles), a code (0.77, 0.[7], 4!.0) or a subtraction set (S(1,3,4))
     #[arg(required_unless_present = "graph")]
@@ -54,7 +56,8 @@ impl Args {
         if let Some(path) = &self.graph {
             return self.graph(path, console);
         }
-        let (game, play, position) = (self.game.clone().unwrap_or_default(), self.play.play(), self.position.join(" ").parse::<Position>()?);
+        let (game, play, position) =
+            (self.game.clone().unwrap_or_default(), self.play.play(), self.position.join(" ").parse::<Position>()?);
         let tree = Tree::search(&game, play, &position, self.method, self.max_nodes)?;
         let method = ["minimax", "memo", "alpha-beta"][self.method as usize];
         let (outcome, [nodes, distinct, terminal, pruned, longest]) = (tree.outcome(), tree.work());
@@ -80,24 +83,42 @@ impl Args {
             return self.draw(&tree.drawing(format!("{title} ({method}, {})", counted(nodes, "node"))), console);
         }
         console.say(title)?;
-        console.field("line", format_args!("{} ({} wins)", joined(tree.line(), " -> "), if outcome.is_win() { "A" } else { "B" }))?;
-        let work = [(nodes, "node"), (distinct, "distinct position"), (terminal, "terminal position"), (pruned, "pruned move")];
+        console.field(
+            "line",
+            format_args!("{} ({} wins)", joined(tree.line(), " -> "), if outcome.is_win() { "A" } else { "B" }),
+        )?;
+        let work = [
+            (nodes, "node"),
+            (distinct, "distinct position"),
+            (terminal, "terminal position"),
+            (pruned, "pruned move"),
+        ];
         let work = joined(work.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)), ", ");
         console.field(method, format_args!("{work}; the longest play has {}", counted(longest, "move")))?;
-        console.say("\nEach outcome is for the player to move. * is a winning move, - a losing one, x a pruned one.")?;
+        console
+            .say("\nEach outcome is for the player to move. * is a winning move, - a losing one, x a pruned one.")?;
         Ok(tree.write_text(console).map(|()| 0)?)
     }
 
     fn draw(&self, drawing: &Drawing, console: &mut Console) -> Status {
-        if self.format == Format::Dot { drawing.write_dot(console) } else { console.write_all(drawing.svg()?.as_bytes()) }?;
+        if self.format == Format::Dot {
+            drawing.write_dot(console)
+        } else {
+            console.write_all(drawing.svg()?.as_bytes())
+        }?;
         Ok(0)
     }
 
     fn graph(&self, path: &Path, console: &mut Console) -> Status {
         let (graph, play, name) = (Graph::read(path)?, self.play.play(), path.to_string_lossy());
-        let title = format!("{name}: {}, {}", counted(graph.0.len() as u64, "position"), counted(graph.moves(), "move"));
+        let title =
+            format!("{name}: {}, {}", counted(graph.0.len() as u64, "position"), counted(graph.moves(), "move"));
         if self.json {
-            write!(console, "{},\"positions\":[", json!({"game": name, "play": play.key(), "moves": graph.moves()}).to_string().trim_end_matches('}'))?;
+            write!(
+                console,
+                "{},\"positions\":[",
+                json!({"game": name, "play": play.key(), "moves": graph.moves()}).to_string().trim_end_matches('}')
+            )?;
             for (number, place) in graph.0.iter().enumerate() {
                 let side = |play| json!({"outcome": place.outcome(play).to_string(), "winning_move": graph.winning_move(place, play)});
                 let object = json!({"name": place.name, "nim_value": place.nim_value(), "normal": side(Play::Normal), "misere": side(Play::Misere)});
@@ -109,10 +130,27 @@ impl Args {
             return self.draw(&graph.drawing(format!("{title}, {play} play"), play), console);
         }
         let width = graph.0.iter().map(|place| place.name.chars().count()).max().unwrap_or(0).clamp(8, 40);
-        console.say(format_args!("{title}\n{:width$}  nim value  {:2$}  misère play", "position", "normal play", width + 8))?;
+        console.say(format_args!(
+            "{title}\n{:width$}  nim value  {:2$}  misère play",
+            "position",
+            "normal play",
+            width + 8
+        ))?;
         for place in &graph.0 {
-            let side = |play| graph.winning_move(place, play).map_or(place.outcome(play).to_string(), |next| format!("win, to {}", printable(next)));
-            writeln!(console, "{:width$}  {:>9}  {:4$}  {}", printable(&place.name), place.nim_value(), side(Play::Normal), side(Play::Misere), width + 8)?;
+            let side = |play| {
+                graph
+                    .winning_move(place, play)
+                    .map_or(place.outcome(play).to_string(), |next| format!("win, to {}", printable(next)))
+            };
+            writeln!(
+                console,
+                "{:width$}  {:>9}  {:4$}  {}",
+                printable(&place.name),
+                place.nim_value(),
+                side(Play::Normal),
+                side(Play::Misere),
+                width + 8
+            )?;
         }
         Ok(0)
     }

@@ -32,7 +32,11 @@ impl Args {
             Ok((pairs, (self.deep && pairs.is_none()).then(|| derive(&table, self.seed, &control)).transpose()?))
         });
         let short = table.unmet_target().map(|target| {
-            let what = format!("the table is sound to total {}, but short of its total {target}; go on with: {}", table.total().unwrap_or(0), table.command(target));
+            let what = format!(
+                "the table is sound to total {}, but short of its total {target}; go on with: {}",
+                table.total().unwrap_or(0),
+                table.command(target)
+            );
             Error::in_file(ErrorKind::Exhausted, table.name(), what)
         });
         if self.json {
@@ -43,14 +47,30 @@ impl Args {
             console.say(table.game().report(table.play(), report))?;
         } else if let Ok((pairs, derived)) = &found {
             console.say(format_args!("{}: {}", table.name().display(), table.game().title(table.play())))?;
-            let heaps = table.max_heap().map_or("the period meets the theorem, so this holds for all heaps".into(), |bound| format!("this holds for heaps of at most {bound}"));
+            let heaps =
+                table.max_heap().map_or("the period meets the theorem, so this holds for all heaps".into(), |bound| {
+                    format!("this holds for heaps of at most {bound}")
+                });
             match pairs {
-                Some(pairs) => console.field("proved", format_args!("every outcome obeys the rules of the game ({} checked); {heaps}", counted(*pairs as u64, "pair")))?,
-                None => console.field("checksums", format_args!("all pass, to total {}", table.total().unwrap_or(0)))?,
+                Some(pairs) => console.field(
+                    "proved",
+                    format_args!(
+                        "every outcome obeys the rules of the game ({} checked); {heaps}",
+                        counted(*pairs as u64, "pair")
+                    ),
+                )?,
+                None => {
+                    console.field("checksums", format_args!("all pass, to total {}", table.total().unwrap_or(0)))?
+                }
             }
             if let Some(Derived { positions, per_layer }) = derived {
-                let which = per_layer.map_or("every position".into(), |size| format!("a sample of up to {} from each layer, seed {}", grouped(size), self.seed));
-                console.field("deep", format_args!("{} agree with the rules of the game: {which}", counted(*positions, "outcome")))?;
+                let which = per_layer.map_or("every position".into(), |size| {
+                    format!("a sample of up to {} from each layer, seed {}", grouped(size), self.seed)
+                });
+                console.field(
+                    "deep",
+                    format_args!("{} agree with the rules of the game: {which}", counted(*positions, "outcome")),
+                )?;
             }
         }
         found?;

@@ -49,6 +49,8 @@ pub(crate) struct Budget {
     pub control: Control,
     /// Bytes that the search's own tables may take.
     pub memory: u64,
+    /// The largest quotient that is of interest.
+    pub order: usize,
     deadline: Option<Instant>,
     max_steps: u64,
     steps: u64,
@@ -59,7 +61,15 @@ impl Budget {
     const STEPS_BETWEEN_LOOKS: u64 = 1 << 14;
 
     pub fn new(control: &Control, memory: u64) -> Self {
-        Self { control: control.clone(), memory, deadline: None, max_steps: u64::MAX, steps: 0, next_look: 0 }
+        Self {
+            control: control.clone(),
+            memory,
+            order: usize::MAX,
+            deadline: None,
+            max_steps: u64::MAX,
+            steps: 0,
+            next_look: 0,
+        }
     }
 
     pub fn time(self, time: Option<Duration>) -> Self {
@@ -68,6 +78,10 @@ impl Budget {
 
     pub fn steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
+    }
+
+    pub fn order(self, order: usize) -> Self {
+        Self { order, ..self }
     }
 
     pub fn spent(&self) -> u64 {

@@ -4,8 +4,8 @@ mod budget;
 mod share;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use budget::{Budget, Stop};
 pub(crate) use share::Share;
@@ -88,7 +88,8 @@ pub(crate) fn with_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() 
 pub(crate) fn with_stack<T: Send>(depth: u32, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     const FRAME_BYTES: usize = 1024;
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size((8 << 20) + depth as usize * FRAME_BYTES).spawn_scoped(scope, work);
+        let thread =
+            std::thread::Builder::new().stack_size((8 << 20) + depth as usize * FRAME_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|cause| Error::exhausted(format!("cannot start a thread: {cause}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

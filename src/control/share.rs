@@ -18,7 +18,9 @@ impl FromStr for Share {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let share = text.split_once('/').and_then(|(number, of)| Some(Self { number: number.parse().ok()?, of: of.parse().ok()? }));
+        let share = text
+            .split_once('/')
+            .and_then(|(number, of)| Some(Self { number: number.parse().ok()?, of: of.parse().ok()? }));
         let share = share.filter(|share| (1..=share.of).contains(&share.number) && share.of <= MAX_SHARES);
         share.ok_or_else(|| Error::input(format!("a part is I/N, with I from 1 to N, and N at most {MAX_SHARES}")))
     }

@@ -17,7 +17,8 @@ pub(crate) fn count_members(diagram: &impl Diagram, index: &Index, control: &Con
             let mut here = std::mem::take(&mut arriving[used]);
             here.sort_unstable_by_key(|&(node, _)| node);
             for same in here.chunk_by(|a, b| a.0 == b.0).filter(|same| diagram.constant(same[0].0, k) != Some(false)) {
-                let ((without, with), paths) = (diagram.split(same[0].0, k)?, same.iter().map(|&(_, paths)| paths).sum());
+                let ((without, with), paths) =
+                    (diagram.split(same[0].0, k)?, same.iter().map(|&(_, paths)| paths).sum());
                 arriving[used].push((without, paths));
                 if let Some(later) = arriving.get_mut(used + k as usize) {
                     later.push((with, paths));
@@ -25,6 +26,8 @@ pub(crate) fn count_members(diagram: &impl Diagram, index: &Index, control: &Con
             }
         }
     }
-    let members = |ends: &Vec<(u64, u64)>| ends.iter().filter(|&&(node, _)| diagram.constant(node, 0) == Some(true)).map(|&(_, paths)| paths).sum();
+    let members = |ends: &Vec<(u64, u64)>| {
+        ends.iter().filter(|&&(node, _)| diagram.constant(node, 0) == Some(true)).map(|&(_, paths)| paths).sum()
+    };
     Ok(arriving.iter().map(members).collect())
 }

@@ -48,15 +48,29 @@ pub(crate) struct Lassos {
     pub cap: u32,
     /// Memory that the store's user holds under the same budget.
     pub other_bytes: usize,
+    /// The sequences made so far, new or not.
+    closed: u64,
 }
 
 fn hash(level: u32, prefix: u32, items: &[Lasso]) -> u64 {
-    mix(items.iter().fold(u64::from(level) << 32 | u64::from(prefix), |hash, item| (hash ^ u64::from(item.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26)))
+    mix(items.iter().fold(u64::from(level) << 32 | u64::from(prefix), |hash, item| {
+        (hash ^ u64::from(item.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26)
+    }))
 }
 
 impl Lassos {
     pub fn new(budget: Budget, cap: u32) -> Result<Self, Stop> {
-        Ok(Self { nodes: Vec::new(), items: Vec::new(), unique: HashTable::new(), stack: Vec::new(), memo: Memo::new(1 << 12)?, budget, cap, other_bytes: 0 })
+        Ok(Self {
+            nodes: Vec::new(),
+            items: Vec::new(),
+            unique: HashTable::new(),
+            stack: Vec::new(),
+            memo: Memo::new(1 << 12)?,
+            budget,
+            cap,
+            other_bytes: 0,
+            closed: 0,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -72,7 +86,10 @@ impl Lassos {
     /// The lengths of the prefix and of the whole sequence, read at a level at least its own.
     #[inline]
     pub fn shape(&self, lasso: Lasso, level: u32) -> (u32, u32) {
-        self.nodes.get(lasso.0 as usize).filter(|node| node.level == level).map_or((0, 1), |node| (node.prefix, node.length))
+        self.nodes
+            .get(lasso.0 as usize)
+            .filter(|node| node.level == level)
+            .map_or((0, 1), |node| (node.prefix, node.length))
     }
 
     /// The function of the smaller heaps when there are `count` heaps of size `level`.
@@ -80,7 +97,11 @@ impl Lassos {
     pub fn at(&self, lasso: Lasso, level: u32, count: u32) -> Lasso {
         match self.nodes.get(lasso.0 as usize) {
             Some(node) if node.level == level => {
-                let place = if count < node.length { count } else { node.prefix + (count - node.prefix) % (node.length - node.prefix) };
+                let place = if count < node.length {
+                    count
+                } else {
+                    node.prefix + (count - node.prefix) % (node.length - node.prefix)
+                };
                 self.items[(node.start + place) as usize]
             }
             _ => lasso,
@@ -93,13 +114,27 @@ impl Lassos {
         let level = self.level(a).max(self.level(b));
         let ((a_prefix, a_length), (b_prefix, b_length)) = (self.shape(a, level), self.shape(b, level));
         let (prefix, periods) = (a_prefix.max(b_prefix), [a_length - a_prefix, b_length - b_prefix]);
-        let period = if periods[0] == periods[1] { periods[0].into() } else { least_common_multiple(periods[0].into(), periods[1].into()) };
-        if u64::from(prefix) + period > u64::from(self.cap) { Err(Stop::Lasso) } else { Ok((level, prefix, prefix + period as u32)) }
+        let period = if periods[0] == periods[1] {
+            periods[0].into()
+        } else {
+            least_common_multiple(periods[0].into(), periods[1].into())
+        };
+        if u64::from(prefix) + period > u64::from(self.cap) {
+            Err(Stop::Lasso)
+        } else {
+            Ok((level, prefix, prefix + period as u32))
+        }
     }
 
     /// The sequence of `item(0)` to `item(length - 1)`, which repeats from `prefix`.
     #[inline]
-    pub fn sequence(&mut self, level: u32, prefix: u32, length: u32, mut item: impl FnMut(&mut Self, u32) -> Result<Lasso, Stop>) -> Result<Lasso, Stop> {
+    pub fn sequence(
+        &mut self,
+        level: u32,
+        prefix: u32,
+        length: u32,
+        mut item: impl FnMut(&mut Self, u32) -> Result<Lasso, Stop>,
+    ) -> Result<Lasso, Stop> {
         let base = self.stack.len();
         for count in 0..length {
             let item = item(self, count)?;
@@ -113,7 +148,8 @@ impl Lassos {
         let (items, mut prefix) = (&self.stack[base..], prefix as usize);
         self.budget.spend(items.len() as u64)?;
         let cycle = &items[prefix..];
-        let repeats = |&period: &usize| cycle.len().is_multiple_of(period) && cycle[period..] == cycle[..cycle.len() - period];
+        let repeats =
+            |&period: &usize| cycle.len().is_multiple_of(period) && cycle[period..] == cycle[..cycle.len() - period];
         let period = (1..=cycle.len() / 2).find(repeats).unwrap_or(cycle.len());
         while prefix > 0 && items[prefix - 1] == items[prefix - 1 + period] {
             prefix -= 1;
@@ -130,11 +166,15 @@ impl Lassos {
         if known.is_none() {
             self.nodes.push(Node { level, start: self.items.len() as u32, length: items.len() as u32, prefix });
             self.items.extend(items);
-            let rehash = |&id: &u32| Some(&self.nodes[id as usize]).map_or(0, |node| hash(node.level, node.prefix, &self.items[items_of(node)]));
+            let rehash = |&id: &u32| {
+                Some(&self.nodes[id as usize])
+                    .map_or(0, |node| hash(node.level, node.prefix, &self.items[items_of(node)]))
+            };
             self.unique.insert_unique(key, lasso.0, rehash);
-            if self.nodes.len().is_multiple_of(256) {
-                self.make_room()?;
-            }
+        }
+        self.closed += 1;
+        if self.closed.is_multiple_of(256) {
+            self.make_room()?;
         }
         self.stack.truncate(base);
         Ok(lasso)
@@ -142,26 +182,34 @@ impl Lassos {
 
     #[cold]
     fn make_room(&mut self) -> Result<(), Stop> {
-        let entries = if self.memo.len() < 4 * self.nodes.len() { 4 * self.memo.len() } else { self.memo.len() };
         // The unique table is held twice while it grows.
-        let own = self.nodes.len() * (size_of::<Node>() + 18) + self.items.len() * size_of::<Lasso>() + self.other_bytes;
+        let own =
+            self.nodes.len() * (size_of::<Node>() + 18) + self.items.len() * size_of::<Lasso>() + self.other_bytes;
         self.budget.hold(own + self.memo.len() * Memo::ENTRY_BYTES)?;
         if self.items.len() >= Lasso::CONSTANT as usize / 2 {
             return Err(Stop::Memory);
         }
-        let fits = self.budget.hold(own + 2 * entries * Memo::ENTRY_BYTES).is_ok();
-        if entries > self.memo.len() && fits { self.memo.resize(entries) } else { Ok(()) }
+        let fits = self.budget.hold(own + 4 * self.memo.len() * Memo::ENTRY_BYTES).is_ok() && self.memo.len() < 1 << 26;
+        if self.memo.is_crowded() && fits { self.memo.grow(2 * self.memo.len()) } else { Ok(()) }
     }
 
     /// Combines two functions position by position. `shortcut` must answer for two constants, and
     /// `operation`, from 1 to 2^30, must differ for each `shortcut` used with this store.
-    pub fn zip(&mut self, operation: u32, a: Lasso, b: Lasso, shortcut: &mut impl FnMut(Lasso, Lasso) -> Option<Lasso>) -> Result<Lasso, Stop> {
+    pub fn zip(
+        &mut self,
+        operation: u32,
+        a: Lasso,
+        b: Lasso,
+        shortcut: &mut impl FnMut(Lasso, Lasso) -> Option<Lasso>,
+    ) -> Result<Lasso, Stop> {
         let key = u64::from(operation) << 32 | u64::from(b.0);
         if let Some(known) = shortcut(a, b).or_else(|| self.memo.get(a.0, key).map(Lasso)) {
             return Ok(known);
         }
         let (level, prefix, length) = self.common_shape(a, b)?;
-        let zipped = self.sequence(level, prefix, length, |store, count| store.zip(operation, store.at(a, level, count), store.at(b, level, count), shortcut))?;
+        let zipped = self.sequence(level, prefix, length, |store, count| {
+            store.zip(operation, store.at(a, level, count), store.at(b, level, count), shortcut)
+        })?;
         Ok(Lasso(self.memo.put(a.0, key, zipped.0)))
     }
 }

@@ -43,14 +43,28 @@ struct Block {
 
 impl Unfolder {
     /// Sets `bits` to the members among the `ranks` of a layer, followed by a spare word.
-    pub fn unfold(&mut self, diagram: &impl Diagram, index: &Index, layer: u32, ranks: Range<u64>, bits: &mut Vec<u64>) -> Result<()> {
+    pub fn unfold(
+        &mut self,
+        diagram: &impl Diagram,
+        index: &Index,
+        layer: u32,
+        ranks: Range<u64>,
+        bits: &mut Vec<u64>,
+    ) -> Result<()> {
         bits.clear();
         bits.resize((ranks.end - ranks.start).div_ceil(64) as usize + 1, 0);
         let k = index.max_heap();
         self.block(diagram, index, Block { node: diagram.root(k)?, r: layer, k, at: 0 }, &ranks, bits)
     }
 
-    fn block(&mut self, diagram: &impl Diagram, index: &Index, block: Block, ranks: &Range<u64>, bits: &mut [u64]) -> Result<()> {
+    fn block(
+        &mut self,
+        diagram: &impl Diagram,
+        index: &Index,
+        block: Block,
+        ranks: &Range<u64>,
+        bits: &mut [u64],
+    ) -> Result<()> {
         let Block { node, r, k, at } = block;
         let size = index.block(r, k);
         let (start, end) = (at.max(ranks.start), ranks.end.min(at + size));
@@ -74,7 +88,14 @@ impl Unfolder {
         Ok(())
     }
 
-    fn parts(&mut self, diagram: &impl Diagram, index: &Index, block: Block, ranks: &Range<u64>, bits: &mut [u64]) -> Result<()> {
+    fn parts(
+        &mut self,
+        diagram: &impl Diagram,
+        index: &Index,
+        block: Block,
+        ranks: &Range<u64>,
+        bits: &mut [u64],
+    ) -> Result<()> {
         let Block { mut node, mut r, mut k, mut at } = block;
         while at < ranks.end {
             let constant = if k == 1 { Some(self.ones(diagram, node, r)?) } else { diagram.constant(node, k) };

@@ -82,19 +82,27 @@ impl<'a> Export<'a> {
         let picks = request.only.is_some() || request.claim.is_some() || request.sample.is_some();
         match request.format {
             Format::Bits if picks || request.bounds.is_filtered() => {
-                return Err(Error::input("bits are whole layers, or their start with --max-heap; use another format to pick positions"));
+                return Err(Error::input(
+                    "bits are whole layers, or their start with --max-heap; use another format to pick positions",
+                ));
             }
             Format::Bfile if request.sample.is_some() || request.only == Some(Outcome::Win) => {
-                return Err(Error::input("a b-file counts or lists all the losses, so it takes neither --sample nor --only wins"));
+                return Err(Error::input(
+                    "a b-file counts or lists all the losses, so it takes neither --sample nor --only wins",
+                ));
             }
-            Format::Parquet if cfg!(not(feature = "parquet")) => return Err(Error::input("this rownim was built without its `parquet` feature")),
+            Format::Parquet if cfg!(not(feature = "parquet")) => {
+                return Err(Error::input("this rownim was built without its `parquet` feature"));
+            }
             _ => {}
         }
-        let (heaps, mut bounds) = (request.format == Format::Bfile && request.sequence == Sequence::Heaps, request.bounds.clone());
+        let (heaps, mut bounds) =
+            (request.format == Format::Bfile && request.sequence == Sequence::Heaps, request.bounds.clone());
         if heaps {
             bounds.max_rows = Some(bounds.max_rows.unwrap_or(1).min(1));
         }
-        let rows = (!heaps || request.claim.is_some()).then(|| Rows::new(table, &bounds, request, control)).transpose()?;
+        let rows =
+            (!heaps || request.claim.is_some()).then(|| Rows::new(table, &bounds, request, control)).transpose()?;
         Ok(Self { request, table, rows, control })
     }
 
@@ -103,7 +111,10 @@ impl<'a> Export<'a> {
         let Some(rows) = &self.rows else { return (0, 0) };
         match self.request.format {
             Format::Bfile => (0, 0),
-            Format::Bits => (rows.scope.positions(), rows.scope.layers().map(|layer| rows.scope.layer_size(layer).div_ceil(8)).sum()),
+            Format::Bits => (
+                rows.scope.positions(),
+                rows.scope.layers().map(|layer| rows.scope.layer_size(layer).div_ceil(8)).sum(),
+            ),
             Format::Npy => rows.estimate(&text::Matrix::new(&rows.scope)),
             Format::Csv | Format::Jsonl => rows.estimate(&self.lines(rows)),
             Format::Parquet => {
@@ -115,7 +126,10 @@ impl<'a> Export<'a> {
     }
 
     fn lines(&self, rows: &Rows<'_>) -> text::Lines {
-        text::Lines::new(&rows.scope, (self.request.format == Format::Jsonl).then(|| (self.table.game(), self.table.play())))
+        text::Lines::new(
+            &rows.scope,
+            (self.request.format == Format::Jsonl).then(|| (self.table.game(), self.table.play())),
+        )
     }
 
     /// Returns the number of rows, positions or terms.
@@ -149,7 +163,8 @@ impl<'a> Export<'a> {
         in_order(scope.tasks(|_| 1 << 22), self.control, read, |(task, words): (Task, Vec<u64>)| {
             done += task.positions;
             self.control.report(done, all, format_args!("exporting layer {}", task.layer));
-            sink.put(&bytemuck::cast_slice(&words)[..task.positions.div_ceil(8) as usize]).map(ControlFlow::<()>::Continue)
+            sink.put(&bytemuck::cast_slice(&words)[..task.positions.div_ceil(8) as usize])
+                .map(ControlFlow::<()>::Continue)
         })?;
         Ok(done)
     }
@@ -185,11 +200,15 @@ impl<'a> Export<'a> {
             self.table.scope(bounds).map(|scope| scope.index.max_heap().min(scope.index.total()))?
         } else {
             let last = bounds.total_bound().into_iter().chain(bounds.heap_bound()).min().or(self.table.max_heap());
-            let unbounded = || Error::input(format!("say how far to go with --max-heap, at most {}", grouped(MAX_LISTED_HEAP.into())));
+            let unbounded = || {
+                Error::input(format!("say how far to go with --max-heap, at most {}", grouped(MAX_LISTED_HEAP.into())))
+            };
             last.filter(|&last| last <= MAX_LISTED_HEAP).ok_or_else(unbounded)?
         };
         self.table.outcome(&Position::from_groups([(last, 1)]))?;
-        let allowed = move |&heap: &u32| bounds.max_rows != Some(0) && bounds.counts.as_ref().is_none_or(|counts| counts[heap as usize - 1] > 0);
+        let allowed = move |&heap: &u32| {
+            bounds.max_rows != Some(0) && bounds.counts.as_ref().is_none_or(|counts| counts[heap as usize - 1] > 0)
+        };
         Ok((bounds.least_total.max(1)..=last).filter(allowed))
     }
 }

@@ -54,7 +54,9 @@ impl Encoder for Shape {
             columns.totals.push(layer as i32);
             columns.ranks.push(row.rank as i64);
             let before = columns.values.len();
-            for (size, count) in run.groups.iter().map(|group| (group.size, group.count)).chain([(2, row.twos), (1, row.ones)]) {
+            for (size, count) in
+                run.groups.iter().map(|group| (group.size, group.count)).chain([(2, row.twos), (1, row.ones)])
+            {
                 columns.values.extend(std::iter::repeat_n(size as i32, count as usize));
             }
             let heaps = columns.values.len() - before;
@@ -65,7 +67,12 @@ impl Encoder for Shape {
     }
 }
 
-fn start<W: Write + Send>(out: W, table: &Table, scope: &Scope, shape: &Shape) -> Result<SerializedFileWriter<W>, ParquetError> {
+fn start<W: Write + Send>(
+    out: W,
+    table: &Table,
+    scope: &Scope,
+    shape: &Shape,
+) -> Result<SerializedFileWriter<W>, ParquetError> {
     let fields = match shape.0 {
         Some(sizes) => joined((1..=sizes).map(|size| format!("required int32 c{size};")), ""),
         None => "required int32 total; required int64 rank; required group heaps (LIST) { repeated group list { required int32 element; } }".into(),
@@ -81,7 +88,8 @@ fn start<W: Write + Send>(out: W, table: &Table, scope: &Scope, shape: &Shape) -
         ("max_rows", scope.bounds.max_rows.map(|bound| bound.to_string())),
         ("counts", scope.bounds.counts.as_ref().map(|counts| joined(counts, ","))),
     ];
-    let metadata = metadata.into_iter().map(|(key, value)| KeyValue::new(key.into(), value.unwrap_or("null".into()))).collect();
+    let metadata =
+        metadata.into_iter().map(|(key, value)| KeyValue::new(key.into(), value.unwrap_or("null".into()))).collect();
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_column_dictionary_enabled("rank".into(), false)
@@ -90,14 +98,22 @@ fn start<W: Write + Send>(out: W, table: &Table, scope: &Scope, shape: &Shape) -
     SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))
 }
 
-fn write_group<W: Write + Send>(writer: &mut SerializedFileWriter<W>, shape: &Shape, chunks: &[Columns]) -> Result<(), ParquetError> {
+fn write_group<W: Write + Send>(
+    writer: &mut SerializedFileWriter<W>,
+    shape: &Shape,
+    chunks: &[Columns],
+) -> Result<(), ParquetError> {
     let (mut group, mut number) = (writer.next_row_group()?, 0);
     while let Some(mut column) = group.next_column()? {
         for chunk in chunks {
             match (shape.0, number) {
                 (None, 0) => column.typed::<Int32Type>().write_batch(&chunk.totals, None, None),
                 (None, 1) => column.typed::<Int64Type>().write_batch(&chunk.ranks, None, None),
-                (None, 2) => column.typed::<Int32Type>().write_batch(&chunk.values, Some(&chunk.definitions), Some(&chunk.repetitions)),
+                (None, 2) => column.typed::<Int32Type>().write_batch(
+                    &chunk.values,
+                    Some(&chunk.definitions),
+                    Some(&chunk.repetitions),
+                ),
                 (Some(sizes), _) if number < sizes as usize => {
                     let counts: Vec<_> = chunk.values.iter().copied().skip(number).step_by(sizes as usize).collect();
                     column.typed::<Int32Type>().write_batch(&counts, None, None)

@@ -80,8 +80,12 @@ impl<'a> Rows<'a> {
     pub fn new(table: &'a Table, bounds: &Bounds, request: &'a Request, control: &'a Control) -> Result<Self> {
         let (scope, mut before) = (table.scope(bounds)?, vec![0]);
         scope.layers().for_each(|layer| before.push(before[before.len() - 1] + scope.layer_size(layer)));
-        let nim_values = request.claim.as_ref().map_or(Ok(Vec::new()), |claim| claim.nim_values(table.game(), scope.index.max_heap(), control))?;
-        let mut rows = Self { scope, table, request, control, nim_values, before, sample: None, readers: Spares::default() };
+        let nim_values = request
+            .claim
+            .as_ref()
+            .map_or(Ok(Vec::new()), |claim| claim.nim_values(table.game(), scope.index.max_heap(), control))?;
+        let mut rows =
+            Self { scope, table, request, control, nim_values, before, sample: None, readers: Spares::default() };
         rows.sample = request.sample.map(|(size, seed)| rows.draw(size, seed)).transpose()?;
         Ok(rows)
     }
@@ -113,7 +117,9 @@ impl<'a> Rows<'a> {
         let kept = |start: u64| {
             let is_kept = |place: u64| Ok::<_, Error>(!self.picks() || self.feed(&Tally, [self.task(place)])?.1 > 0);
             let places = (start..tries.min(start + 256)).map(|turn| shuffle.at(turn));
-            places.filter_map(|place| is_kept(place).map(|kept| kept.then_some(place)).transpose()).collect::<Result<Vec<_>>>()
+            places
+                .filter_map(|place| is_kept(place).map(|kept| kept.then_some(place)).transpose())
+                .collect::<Result<Vec<_>>>()
         };
         in_order((0..tries).step_by(256), self.control, kept, |places| {
             sample.extend(places);
@@ -141,9 +147,19 @@ impl<'a> Rows<'a> {
                         batch.evaluate()
                     });
                     kept.clear();
-                    for (place, twos) in run.twos.clone().enumerate().filter(|&(place, _)| self.request.only.is_none_or(|only| only.is_win() == bits.k(place))) {
+                    for (place, twos) in run
+                        .twos
+                        .clone()
+                        .enumerate()
+                        .filter(|&(place, _)| self.request.only.is_none_or(|only| only.is_win() == bits.k(place)))
+                    {
                         match values.map_or(Ok(true), |values| Batch::truth(values[place], || run.position(twos))) {
-                            Ok(true) => kept.push(Row { rank: run.rank + place as u64, ones: run.rest - 2 * twos, twos, k: bits.k(place) }),
+                            Ok(true) => kept.push(Row {
+                                rank: run.rank + place as u64,
+                                ones: run.rest - 2 * twos,
+                                twos,
+                                k: bits.k(place),
+                            }),
                             Ok(false) => {}
                             Err(error) => return ControlFlow::Break(error),
                         }
@@ -163,10 +179,16 @@ impl<'a> Rows<'a> {
         let most = |layer: u32| (CHUNK_BYTES / encoder.row_bytes(layer)).max(1);
         let units: Box<dyn Iterator<Item = Vec<Task>>> = match &self.sample {
             None => Box::new(self.scope.tasks(most).map(|task| vec![task])),
-            Some(sample) => Box::new(sample.chunks(most(self.scope.index.total()).min(1024) as usize).map(|places| places.iter().map(|&place| self.task(place)).collect())),
+            Some(sample) => Box::new(
+                sample
+                    .chunks(most(self.scope.index.total()).min(1024) as usize)
+                    .map(|places| places.iter().map(|&place| self.task(place)).collect()),
+            ),
         };
         let (mut rows, mut done) = (0, 0);
-        let work = |tasks: Vec<Task>| Ok((tasks.iter().map(|task| task.positions).sum::<u64>(), tasks[0].layer, self.feed(encoder, tasks)?));
+        let work = |tasks: Vec<Task>| {
+            Ok((tasks.iter().map(|task| task.positions).sum::<u64>(), tasks[0].layer, self.feed(encoder, tasks)?))
+        };
         in_order(units, self.control, work, |(positions, layer, (chunk, count))| {
             (rows, done) = (rows + count, done + positions);
             self.control.report(done, self.positions(), format_args!("exporting layer {layer}"));
@@ -186,7 +208,9 @@ impl<'a> Rows<'a> {
         }
         let mut losses = vec![0; self.before.len() - 1];
         self.encode(&Tally, |chunk| {
-            chunk.into_iter().for_each(|(layer, count)| losses[(layer - self.scope.bounds.least_total) as usize] += count);
+            chunk
+                .into_iter()
+                .for_each(|(layer, count)| losses[(layer - self.scope.bounds.least_total) as usize] += count);
             Ok(())
         })?;
         Ok(losses)
@@ -198,10 +222,13 @@ impl<'a> Rows<'a> {
         let (shuffle, tried, mut found) = (Shuffle::new(all, 0), all.min(400), (0, 0));
         for place in (0..tried).map(|turn| shuffle.at(turn)) {
             // A failure is left to the export itself, which meets the first one.
-            let (bytes, rows) = self.feed(encoder, [self.task(self.sample.as_ref().map_or(place, |sample| sample[place as usize]))]).unwrap_or_default();
+            let (bytes, rows) = self
+                .feed(encoder, [self.task(self.sample.as_ref().map_or(place, |sample| sample[place as usize]))])
+                .unwrap_or_default();
             found = (found.0 + rows, found.1 + bytes.len() as u64);
         }
-        let scaled = |part: u64| (u128::from(part) * u128::from(all) / u128::from(tried.max(1))).try_into().unwrap_or(u64::MAX);
+        let scaled =
+            |part: u64| (u128::from(part) * u128::from(all) / u128::from(tried.max(1))).try_into().unwrap_or(u64::MAX);
         (scaled(found.0), scaled(found.1))
     }
 }

@@ -22,7 +22,10 @@ impl Shuffle {
         let mut number = turn;
         loop {
             let halves = (number >> self.half_bits, number & !(!0 << self.half_bits));
-            let (high, low) = self.keys.iter().fold(halves, |(high, low), key| (low, high ^ (mix(low ^ key) >> (64 - self.half_bits))));
+            let (high, low) = self
+                .keys
+                .iter()
+                .fold(halves, |(high, low), key| (low, high ^ (mix(low ^ key) >> (64 - self.half_bits))));
             number = high << self.half_bits | low;
             if number < self.count {
                 return number;

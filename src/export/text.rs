@@ -22,7 +22,8 @@ pub(super) struct Lines {
 impl Lines {
     pub fn new(scope: &Scope, json: Option<(&Game, Play)>) -> Self {
         let json = json.map(|(game, play)| format!("{{\"game\":\"{game}\",\"play\":\"{}\",", play.key()));
-        let small = [b'1', b'2'].map(|size| [size, if json.is_some() { b',' } else { b'+' }].repeat(scope.index.total() as usize + 1));
+        let small = [b'1', b'2']
+            .map(|size| [size, if json.is_some() { b',' } else { b'+' }].repeat(scope.index.total() as usize + 1));
         Self { json, counts: scope.bounds.counts.as_ref().map(|counts| counts.len() as u32), small }
     }
 
@@ -54,7 +55,14 @@ impl Lines {
 
     /// `large` is where the run's large heaps were last written, to be copied from.
     #[inline]
-    fn heaps(&self, bytes: &mut Vec<u8>, layer: u32, run: &Run<'_>, row: Row, large: &mut Option<std::ops::Range<usize>>) {
+    fn heaps(
+        &self,
+        bytes: &mut Vec<u8>,
+        layer: u32,
+        run: &Run<'_>,
+        row: Row,
+        large: &mut Option<std::ops::Range<usize>>,
+    ) {
         let quoted = row.rank > 1 << 53;
         self.either(bytes, b"\"total\":", b"");
         number(bytes, layer);
@@ -64,10 +72,12 @@ impl Lines {
         let start = bytes.len();
         match large.clone() {
             Some(large) => bytes.extend_from_within(large),
-            None => run.groups.iter().flat_map(|group| std::iter::repeat_n(group.size, group.count as usize)).for_each(|size| {
-                number(bytes, size);
-                bytes.push(self.small[0][1]);
-            }),
+            None => run.groups.iter().flat_map(|group| std::iter::repeat_n(group.size, group.count as usize)).for_each(
+                |size| {
+                    number(bytes, size);
+                    bytes.push(self.small[0][1]);
+                },
+            ),
         }
         *large = Some(start..bytes.len());
         bytes.extend(&self.small[1][..2 * row.twos as usize]);
@@ -85,7 +95,8 @@ impl Encoder for Lines {
     type Chunk = Vec<u8>;
 
     fn row_bytes(&self, layer: u32) -> u64 {
-        40 + self.json.as_ref().map_or(0, |start| start.len() as u64 + 40) + self.counts.map_or(2 * u64::from(layer), |sizes| 16 * u64::from(sizes))
+        40 + self.json.as_ref().map_or(0, |start| start.len() as u64 + 40)
+            + self.counts.map_or(2 * u64::from(layer), |sizes| 16 * u64::from(sizes))
     }
 
     fn run(&self, bytes: &mut Vec<u8>, layer: u32, run: &Run<'_>, rows: &[Row]) {
@@ -119,8 +130,17 @@ impl Matrix {
     pub fn header(&self, rows: u64) -> Vec<u8> {
         const HEADER_BYTES: usize = 128;
         let order = if self.width == 1 { '|' } else { '<' };
-        let fields = format!("{{'descr': '{order}u{}', 'fortran_order': False, 'shape': ({rows}, {}), }}", self.width, self.sizes + 1);
-        [&b"\x93NUMPY\x01\x00"[..], &(HEADER_BYTES as u16 - 10).to_le_bytes(), format!("{fields:<0$}\n", HEADER_BYTES - 11).as_bytes()].concat()
+        let fields = format!(
+            "{{'descr': '{order}u{}', 'fortran_order': False, 'shape': ({rows}, {}), }}",
+            self.width,
+            self.sizes + 1
+        );
+        [
+            &b"\x93NUMPY\x01\x00"[..],
+            &(HEADER_BYTES as u16 - 10).to_le_bytes(),
+            format!("{fields:<0$}\n", HEADER_BYTES - 11).as_bytes(),
+        ]
+        .concat()
     }
 }
 

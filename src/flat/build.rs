@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::layout::{Layout, Slot};
 use super::needs::Needs;
-use super::scratch::Scratch;
+use super::scratch::{Carry, Scratch};
 use super::settle::Settler;
 use super::tile::{Engine, Layers, Sources, Workspace};
 use super::walk::Walker;
@@ -84,7 +84,11 @@ impl Job<'_> {
         let largest = largest.map_or("no total fits".into(), |total| format!("the largest total that fits is {total}"));
         let folded = "a folded table (--folded) is far smaller";
         Err(Error::exhausted(if needs.disk() > free {
-            format!("total {total} needs {} of disk, and {} is free; {largest}; {folded}", size(needs.disk()), size(free))
+            format!(
+                "total {total} needs {} of disk, and {} is free; {largest}; {folded}",
+                size(needs.disk()),
+                size(free)
+            )
         } else {
             let (least, limit) = (needs.least_memory.div_ceil(1 << 20), size(self.memory));
             format!("total {total} needs at least --memory {least}M, and the limit is {limit}; {largest}; {folded}")
@@ -128,7 +132,10 @@ impl Job<'_> {
         let mended = old.first_damage(self.control)?.map(|(layer, _)| layer);
         let (slot, tidy) = (old.slot, old.check_tidy().is_ok());
         drop(old);
-        if mended.is_none() && tidy && (self.total < slot.total || slot == Slot { target: self.total, total: self.total }) {
+        if mended.is_none()
+            && tidy
+            && (self.total < slot.total || slot == Slot { target: self.total, total: self.total })
+        {
             return Ok(Solved::default());
         }
         // Readers may have the finished layers mapped, so a repair goes at least as far.
@@ -142,7 +149,10 @@ impl Job<'_> {
         self.writing(&layout, slot, first, total, |file, writer| {
             let mut map = Mapping::new(file, layout.end(total)).doing("map", &self.path)?;
             needs.ceiling.inspect(|&bytes| map.set_ceiling(bytes));
-            let scratch = (needs.scratch > 0).then(|| Scratch::new(&layout.index, needs.scratch_in_memory, folder_of(&self.path))).transpose()?;
+            let scratch = needs
+                .carry
+                .map(|carry| Scratch::new(&layout.index, carry, needs.scratch_in_memory, folder_of(&self.path)))
+                .transpose()?;
             let walker = Walker::new(&layout.index, self.kernel, self.tuning);
             let engine = Engine::new(walker, &self.header.game, self.header.play, scratch.is_some());
             let from = Sources { layers: &Own { map, layout: &layout }, scratch: scratch.as_ref() };
@@ -155,7 +165,14 @@ impl Job<'_> {
     }
 
     /// Grows the file to its layout, and runs `work`, which writes the layers from `first`.
-    pub(super) fn writing(&self, layout: &Layout, old: Slot, first: u32, target: u32, work: impl FnOnce(&File, &Writer<'_>) -> Result<()>) -> Result<()> {
+    pub(super) fn writing(
+        &self,
+        layout: &Layout,
+        old: Slot,
+        first: u32,
+        target: u32,
+        work: impl FnOnce(&File, &Writer<'_>) -> Result<()>,
+    ) -> Result<()> {
         let file = File::options().read(true).write(true).open(&self.path).doing("write", &self.path)?;
         let writer = Writer::new(&file, &self.path, layout, self.control, self.kernel, self.tuning.tile_bits);
         let (old_length, length) = (file.metadata().doing("read", &self.path)?.len(), layout.end(layout.index.total()));
@@ -171,7 +188,13 @@ impl Job<'_> {
         file.sync_all().doing("write", &self.path)
     }
 
-    fn in_order(&self, engine: &Engine<'_>, from: &Sources<'_, Own<'_>>, writer: &Writer<'_>, layers: RangeInclusive<u32>) -> Result<()> {
+    fn in_order(
+        &self,
+        engine: &Engine<'_>,
+        from: &Sources<'_, Own<'_>>,
+        writer: &Writer<'_>,
+        layers: RangeInclusive<u32>,
+    ) -> Result<()> {
         let (index, spaces, mut settler) = (engine.walker.index, Spares::<Workspace>::default(), Settler::default());
         if from.scratch.is_some() && !layers.is_empty() {
             self.replay(engine, from, *layers.start(), &spaces)?;
@@ -183,7 +206,9 @@ impl Job<'_> {
             if self.header.game.splits_in_place() {
                 put_whole(writer, layer, &self.whole_layer(engine, from, layer, &spaces, &mut settler)?)?;
             } else {
-                writer.layer(layer, &spaces, |space: &mut Workspace, ranks, wins: &mut Vec<u64>| engine.solve(from, layer, ranks, space, wins))?;
+                writer.layer(layer, &spaces, |space: &mut Workspace, ranks, wins: &mut Vec<u64>| {
+                    engine.solve(from, layer, ranks, space, wins)
+                })?;
             }
             writer.finished(layer);
         }
@@ -191,11 +216,22 @@ impl Job<'_> {
     }
 
     /// Remakes the scratch that the layers before `first` would have left.
-    fn replay(&self, engine: &Engine<'_>, from: &Sources<'_, Own<'_>>, first: u32, spaces: &Spares<Workspace>) -> Result<()> {
+    fn replay(
+        &self,
+        engine: &Engine<'_>,
+        from: &Sources<'_, Own<'_>>,
+        first: u32,
+        spaces: &Spares<Workspace>,
+    ) -> Result<()> {
         let (index, tile_bits) = (engine.walker.index, self.tuning.tile_bits);
         let needed = first.saturating_sub(index.max_heap());
-        for layer in needed + 1..first {
-            self.control.report(index.positions(layer - 1), index.positions(first - 1), format_args!("remaking scratch from layer {layer}"));
+        let for_ever = Carry::of(engine.game, index.max_heap()) == Some(Carry::ForEver);
+        for layer in (needed + 1..first).filter(|layer| for_ever || layer + 1 == first) {
+            self.control.report(
+                index.positions(layer - 1),
+                index.positions(first - 1),
+                format_args!("remaking scratch from layer {layer}"),
+            );
             (0..index.layer(layer).div_ceil(tile_bits)).into_par_iter().try_for_each(|tile| {
                 self.control.check()?;
                 let ranks = tile * tile_bits..index.layer(layer).min((tile + 1) * tile_bits);
@@ -206,16 +242,28 @@ impl Job<'_> {
     }
 
     /// For games in which no move takes a token, so that no layer depends on another.
-    fn side_by_side(&self, engine: &Engine<'_>, from: &Sources<'_, Own<'_>>, writer: &Writer<'_>, layers: RangeInclusive<u32>, workers: u64) -> Result<()> {
+    fn side_by_side(
+        &self,
+        engine: &Engine<'_>,
+        from: &Sources<'_, Own<'_>>,
+        writer: &Writer<'_>,
+        layers: RangeInclusive<u32>,
+        workers: u64,
+    ) -> Result<()> {
         let (next, failed) = (AtomicU32::new(*layers.start()), AtomicBool::new(false));
         let (unfinished, spaces) = (Mutex::new(layers.clone().collect::<BTreeSet<_>>()), Spares::default());
         let work = || {
             let mut settler = Settler::default();
-            while let Some(layer) = Some(next.fetch_add(1, SeqCst)).filter(|layer| layers.contains(layer) && !failed.load(SeqCst)) {
+            while let Some(layer) =
+                Some(next.fetch_add(1, SeqCst)).filter(|layer| layers.contains(layer) && !failed.load(SeqCst))
+            {
                 put_whole(writer, layer, &self.whole_layer(engine, from, layer, &spaces, &mut settler)?)?;
                 let mut unfinished = locked(&unfinished);
                 unfinished.remove(&layer);
-                unfinished.first().map_or(Some(*layers.end()), |first| first.checked_sub(1)).inspect(|&last| writer.finished(last));
+                unfinished
+                    .first()
+                    .map_or(Some(*layers.end()), |first| first.checked_sub(1))
+                    .inspect(|&last| writer.finished(last));
             }
             Ok(())
         };
@@ -223,14 +271,23 @@ impl Job<'_> {
     }
 
     /// Solves a layer whose moves can stay within it.
-    pub(super) fn whole_layer(&self, engine: &Engine<'_>, from: &Sources<'_, impl Layers>, layer: u32, spaces: &Spares<Workspace>, settler: &mut Settler) -> Result<Words> {
+    pub(super) fn whole_layer(
+        &self,
+        engine: &Engine<'_>,
+        from: &Sources<'_, impl Layers>,
+        layer: u32,
+        spaces: &Spares<Workspace>,
+        settler: &mut Settler,
+    ) -> Result<Words> {
         let (bits, tile_words) = (engine.walker.index.layer(layer), self.tuning.tile_bits.div_ceil(64) as usize);
         let mut wins = Words::zeroed(bits.div_ceil(64) as usize + 1)?;
         let tiles = wins[..bits.div_ceil(64) as usize].par_chunks_mut(tile_words).enumerate();
         tiles.try_for_each_init(Vec::new, |buffer, (tile, words)| {
             self.control.check()?;
             let start = (64 * tile * tile_words) as u64;
-            let first = spaces.with(|space| engine.solve(from, layer, start..bits.min(start + 64 * words.len() as u64), space, buffer))?;
+            let first = spaces.with(|space| {
+                engine.solve(from, layer, start..bits.min(start + 64 * words.len() as u64), space, buffer)
+            })?;
             words.copy_from_slice(&buffer[first..][..words.len()]);
             Ok::<_, Error>(())
         })?;

@@ -57,7 +57,13 @@ impl Round {
     fn new(header: &Header, first: u32, target: u32, parts: u32) -> Result<Self> {
         let by_layer = header.game.splits_in_place();
         let last = if by_layer { target } else { first };
-        Ok(Self { layout: Layout::new(Index::new(last, header.max_heap)?, header.seed()), layers: first..=last, target, parts, by_layer })
+        Ok(Self {
+            layout: Layout::new(Index::new(last, header.max_heap)?, header.seed()),
+            layers: first..=last,
+            target,
+            parts,
+            by_layer,
+        })
     }
 
     /// Pieces are dealt in turn, several to a part, since their costs differ along a layer.
@@ -81,7 +87,10 @@ impl Round {
             return ((piece % parts) as u32, LABEL_BYTES as u64 + piece / parts * bytes(layer));
         }
         let part = (layer - self.layers.start()) % self.parts;
-        let before: u64 = (self.layers.start() + part..layer).step_by(parts as usize).map(|earlier| self.pieces(earlier) * bytes(earlier)).sum();
+        let before: u64 = (self.layers.start() + part..layer)
+            .step_by(parts as usize)
+            .map(|earlier| self.pieces(earlier) * bytes(earlier))
+            .sum();
         (part, LABEL_BYTES as u64 + before + piece * bytes(layer))
     }
 
@@ -114,16 +123,28 @@ fn part_files(table: &Path) -> Result<Vec<(u32, u32, PathBuf)>> {
         let share: Share = format!("{part}/{parts}").parse().ok()?;
         Some((first.parse().ok()?, share.of, path))
     };
-    Ok(fs::read_dir(folder_of(&table)).doing("list", folder_of(&table))?.flatten().filter_map(|entry| parse(entry.path())).collect())
+    Ok(fs::read_dir(folder_of(&table))
+        .doing("list", folder_of(&table))?
+        .flatten()
+        .filter_map(|entry| parse(entry.path()))
+        .collect())
 }
 
 impl Job<'_> {
+    /// How parts share the build, if they can: `by tile` or `by layer`.
+    pub fn split(&self) -> Result<Option<&'static str>> {
+        let (game, heaps) = (&self.header.game, Index::new(self.total, self.header.max_heap)?.max_heap());
+        Ok(if game.splits_in_place() { (!game.takes_tokens(heaps)).then_some("by layer") } else { Some("by tile") })
+    }
+
     /// Solves one share of the next round. Returns its layers and its file, or `None` if the table
     /// already reaches the total.
     pub fn run_part(&self, share: Share) -> Result<Option<(RangeInclusive<u32>, PathBuf)>> {
-        let (game, heaps) = (&self.header.game, Index::new(self.total, self.header.max_heap)?.max_heap());
-        if game.splits_in_place() && game.takes_tokens(heaps) {
-            return Err(Error::input(format!("a build of {game} cannot be split: some moves stay within a layer, and others tie it to earlier layers; build it on one machine")));
+        let game = &self.header.game;
+        if self.split()?.is_none() {
+            return Err(Error::input(format!(
+                "a build of {game} cannot be split: some moves stay within a layer, and others tie it to earlier layers; build it on one machine"
+            )));
         }
         let mut table = self.started()?;
         if table.slot.total >= self.total {
@@ -135,11 +156,17 @@ impl Job<'_> {
         let path = part_path(&self.path, *round.layers.start(), part, share.of);
         let output = Replacement::new(&path)?;
         system::write_at(output.file(), &round.label(part), 0).doing("write", &path)?;
-        let engine = Engine::new(Walker::new(&round.layout.index, self.kernel, self.tuning), game, self.header.play, false);
-        let (from, spaces, mut settler) = (Sources { layers: &table, scratch: None }, Spares::<Workspace>::default(), Settler::default());
+        let engine =
+            Engine::new(Walker::new(&round.layout.index, self.kernel, self.tuning), game, self.header.play, false);
+        let (from, spaces, mut settler) =
+            (Sources { layers: &table, scratch: None }, Spares::<Workspace>::default(), Settler::default());
         for layer in round.layers.clone().filter(|&layer| !round.by_layer || round.place(layer, 0).0 == part) {
-            let whole = round.by_layer.then(|| self.whole_layer(&engine, &from, layer, &spaces, &mut settler)).transpose()?;
-            let (mine, done) = ((0..round.pieces(layer)).filter(|&piece| round.place(layer, piece).0 == part).collect::<Vec<_>>(), AtomicU64::new(0));
+            let whole =
+                round.by_layer.then(|| self.whole_layer(&engine, &from, layer, &spaces, &mut settler)).transpose()?;
+            let (mine, done) = (
+                (0..round.pieces(layer)).filter(|&piece| round.place(layer, piece).0 == part).collect::<Vec<_>>(),
+                AtomicU64::new(0),
+            );
             mine.par_iter().try_for_each_init(Vec::new, |buffer, &piece| {
                 self.control.check()?;
                 let ranks = round.ranks(layer, piece);
@@ -151,8 +178,13 @@ impl Job<'_> {
                     }
                 };
                 words.push(round.checksum(layer, piece, &words));
-                self.control.report(done.fetch_add(1, Relaxed), mine.len() as u64, format_args!("part {share} of layer {layer}"));
-                system::write_at(output.file(), bytemuck::cast_slice(&words), round.place(layer, piece).1).doing("write", &path)
+                self.control.report(
+                    done.fetch_add(1, Relaxed),
+                    mine.len() as u64,
+                    format_args!("part {share} of layer {layer}"),
+                );
+                system::write_at(output.file(), bytemuck::cast_slice(&words), round.place(layer, piece).1)
+                    .doing("write", &path)
             })?;
         }
         output.finish()?;
@@ -183,11 +215,17 @@ impl Job<'_> {
         let (slot, first) = (table.slot, table.slot.total + 1);
         self.sweep(slot.total)?;
         let mut found = BTreeMap::<u32, u32>::new();
-        part_files(&self.path)?.iter().filter(|file| file.0 == first).for_each(|file| *found.entry(file.1).or_default() += 1);
+        part_files(&self.path)?
+            .iter()
+            .filter(|file| file.0 == first)
+            .for_each(|file| *found.entry(file.1).or_default() += 1);
         if found.is_empty() && slot.total == slot.target {
             return Ok(None);
         }
-        let none = format!("the parts of layer {first} are missing; run each of: {} --part I/N", self.header.command(slot.target.into(), Some(&self.path)));
+        let none = format!(
+            "the parts of layer {first} are missing; run each of: {} --part I/N",
+            self.header.command(slot.target.into(), Some(&self.path))
+        );
         // Parts left by a try with another number of them do not matter, if one set is whole.
         let mut opened = Err(Error::in_file(ErrorKind::Damaged, &self.path, none));
         let mut sets: Vec<_> = found.into_iter().collect();
@@ -198,7 +236,9 @@ impl Job<'_> {
         let round = opened?;
         self.writing(&round.layout, slot, first, round.target, |_, writer| {
             for layer in round.layers.clone() {
-                writer.layer(layer, &Spares::default(), |(): &mut (), ranks, words: &mut Vec<u64>| self.read_pieces(&round, layer, ranks, words))?;
+                writer.layer(layer, &Spares::default(), |(): &mut (), ranks, words: &mut Vec<u64>| {
+                    self.read_pieces(&round, layer, ranks, words)
+                })?;
             }
             // A round is committed whole, so that its other parts still fit after a failure.
             writer.finished(*round.layers.end());
@@ -210,19 +250,31 @@ impl Job<'_> {
 
     /// Removes the parts of layers that are finished.
     fn sweep(&self, finished: u32) -> Result<()> {
-        part_files(&self.path)?.iter().filter(|file| file.0 <= finished).try_for_each(|file| fs::remove_file(&file.2).doing("remove", &file.2))
+        part_files(&self.path)?
+            .iter()
+            .filter(|file| file.0 <= finished)
+            .try_for_each(|file| fs::remove_file(&file.2).doing("remove", &file.2))
     }
 
     /// The round whose parts are all there, each with the label that it should have.
     fn open_round(&self, first: u32, parts: u32, old_target: u32) -> Result<Round> {
         let read = |part| {
             let mut label = vec![0; LABEL_BYTES];
-            File::open(part_path(&self.path, first, part, parts)).and_then(|file| system::read_at(&file, &mut label, 0)).map(|()| label)
+            File::open(part_path(&self.path, first, part, parts))
+                .and_then(|file| system::read_at(&file, &mut label, 0))
+                .map(|()| label)
         };
         let labels: Vec<_> = (0..parts).map(read).collect();
         let is_whole = |label: &[u8]| checksum(&[&label[..28]]) == u32_at(label, 28);
         let is_ours = |label: &[u8]| is_whole(label) && u32_at(label, 8) == self.header.seed();
-        let target = labels.iter().flatten().filter(|label| is_ours(label)).map(|label| u32_at(label, 12)).max().unwrap_or(old_target).max(first);
+        let target = labels
+            .iter()
+            .flatten()
+            .filter(|label| is_ours(label))
+            .map(|label| u32_at(label, 12))
+            .max()
+            .unwrap_or(old_target)
+            .max(first);
         let round = Round::new(self.header, first, target, parts)?;
         let fault = |(part, label): (u32, &std::io::Result<Vec<u8>>)| {
             let why = match label {
@@ -240,10 +292,20 @@ impl Job<'_> {
     }
 
     fn bad_parts(&self, round: &Round, faults: &[(u32, &str)]) -> Error {
-        let list = joined(faults.iter().take(20).map(|(part, why)| format!("part {}/{} {why}", part + 1, round.parts)), "; ");
+        let list =
+            joined(faults.iter().take(20).map(|(part, why)| format!("part {}/{} {why}", part + 1, round.parts)), "; ");
         let more = if faults.len() > 20 { format!("; and {} more", faults.len() - 20) } else { String::new() };
-        let command = format!("{} --part {}/{}", self.header.command(round.target.into(), Some(&self.path)), faults[0].0 + 1, round.parts);
-        Error::in_file(ErrorKind::Damaged, &self.path, format!("layer {}: {list}{more}. Run each again, as in: {command}", round.layers.start()))
+        let command = format!(
+            "{} --part {}/{}",
+            self.header.command(round.target.into(), Some(&self.path)),
+            faults[0].0 + 1,
+            round.parts
+        );
+        Error::in_file(
+            ErrorKind::Damaged,
+            &self.path,
+            format!("layer {}: {list}{more}. Run each again, as in: {command}", round.layers.start()),
+        )
     }
 
     fn read_pieces(&self, round: &Round, layer: u32, ranks: Range<u64>, words: &mut Vec<u64>) -> Result<usize> {

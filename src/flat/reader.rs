@@ -29,7 +29,8 @@ pub(crate) struct Flat {
 
 impl Flat {
     pub fn open(file: &File, path: &Path, header: Header) -> Result<Self> {
-        let damaged = |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --force"));
+        let damaged =
+            |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --force"));
         if file.metadata().doing("read", path)?.len() < DATA_AT {
             return Err(damaged("the file is cut short before layer 0"));
         }
@@ -37,7 +38,8 @@ impl Flat {
         system::read_at(file, &mut bytes, SLOTS_AT[0]).doing("read", path)?;
         let [a, b] = [0, SLOT_BYTES].map(|at| Slot::decode(&bytes[at..][..SLOT_BYTES], seed));
         let slot = a.or(b).ok_or_else(|| damaged("both commit slots are damaged"))?;
-        let index = Index::new(slot.total, header.max_heap).map_err(|_| damaged("the commit slot names an impossible total"))?;
+        let index = Index::new(slot.total, header.max_heap)
+            .map_err(|_| damaged("the commit slot names an impossible total"))?;
         let layout = Layout::new(index, seed);
         // The length is taken after the slots: a build may have extended the file in between.
         let (length, end) = (file.metadata().doing("read", path)?.len(), layout.end(slot.total));
@@ -100,7 +102,8 @@ impl Flat {
         self.map.touch(0);
         let at = self.layout.trailer_at(layer) as usize;
         let losses = u64_at(&self.map, at);
-        let padding = &self.map[self.layout.checksum_at(layer, self.layout.chunks(layer))..self.layout.end(layer) as usize];
+        let padding =
+            &self.map[self.layout.checksum_at(layer, self.layout.chunks(layer))..self.layout.end(layer) as usize];
         let intact = self.layout.count_checksum(layer, losses) == u32_at(&self.map, at + 8);
         if intact && padding.iter().all(|&byte| byte == 0) && losses <= self.layout.index.layer(layer) {
             return Ok(losses);
@@ -117,7 +120,11 @@ impl Flat {
                 Err(error) if error.kind() == ErrorKind::Damaged => return Ok(Some((layer, error))),
                 other => other?,
             }
-            control.report(self.layout.end(layer), self.layout.end(self.slot.total), format_args!("checking layer {layer}"));
+            control.report(
+                self.layout.end(layer),
+                self.layout.end(self.slot.total),
+                format_args!("checking layer {layer}"),
+            );
         }
         Ok(None)
     }

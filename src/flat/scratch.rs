@@ -1,20 +1,46 @@
-//! The sets that nested options carry from layer to layer: one bit for each position of each of
+//! The sets that shared options carry from layer to layer: one bit for each position of each of
 //! the last layers. As much as fits is in memory, and the rest is in a file with no name, which
 //! the system removes however the process ends.
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use super::tuning::NO_SCRATCH_HEAP;
 use crate::control::{Spares, locked};
 use crate::error::{IoContext, Result};
+use crate::game::{Game, Shapes};
 use crate::position::Index;
 use crate::storage::{Words, system};
 
 /// Words under one lock: a huge page.
 const SEGMENT_WORDS: u64 = 1 << 18;
 
+/// Options that one heap shares with the next. Gathering them once gives the same set for both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Carry {
+    /// Those that every larger heap has too, as with a repeating digit.
+    ForEver,
+    /// The shapes that this digit and the next both allow, as with the pairs of Kayles.
+    Once(u32, Shapes),
+}
+
+impl Carry {
+    pub fn of(game: &Game, max_heap: u32) -> Option<Self> {
+        if !game.lasting(max_heap).is_empty() {
+            return (max_heap > NO_SCRATCH_HEAP).then_some(Self::ForEver);
+        }
+        let mut shared = (1..max_heap.saturating_sub(NO_SCRATCH_HEAP))
+            .map(|taken| (taken, game.digit(taken).and(game.digit(taken + 1))));
+        shared
+            .find(|(_, shapes)| shapes.meets(Shapes::TWO_UNEQUAL) || shapes.meets(Shapes::THREE))
+            .map(|(taken, shapes)| Self::Once(taken, shapes))
+    }
+}
+
 pub(super) struct Scratch {
+    carry: Carry,
     /// Where each layer starts, in words. Layers further apart than the heap bound share a place.
     starts: Vec<u64>,
     /// `None` until a segment in memory is first written; always `None` for those on disk.
@@ -30,9 +56,9 @@ pub(super) struct Scratch {
 fn places(index: &Index) -> (Vec<u64>, u64) {
     let (layers, reach) = (index.total() as usize, index.max_heap() as usize);
     let (mut starts, mut end) = (vec![0; layers], 0);
-    for layer in layers.saturating_sub(reach + 1)..layers.saturating_sub(1) {
-        starts[layer] = end;
-        end += index.layer(layer as u32).div_ceil(64);
+    for (layer, start) in (0..).zip(&mut starts).take(layers.saturating_sub(1)).skip(layers.saturating_sub(reach + 1)) {
+        *start = end;
+        end += index.layer(layer).div_ceil(64);
     }
     for layer in (0..layers.saturating_sub(reach + 1)).rev() {
         starts[layer] = starts[layer + reach];
@@ -46,7 +72,7 @@ impl Scratch {
     }
 
     /// The smallest layers stay in memory, since they are used most often.
-    pub fn new(index: &Index, memory: u64, folder: &Path) -> Result<Self> {
+    pub fn new(index: &Index, carry: Carry, memory: u64, folder: &Path) -> Result<Self> {
         let (mut starts, words) = places(index);
         // The last layer that is read is never written.
         starts.pop();
@@ -54,24 +80,35 @@ impl Scratch {
         let on_disk = |bytes| tempfile::tempfile_in(folder).and_then(|file| file.set_len(bytes).map(|()| file));
         let file = (count > in_memory).then(|| on_disk(8 * words)).transpose().doing("make scratch in", folder)?;
         let segments = (0..count).map(|_| Mutex::new(None)).collect();
-        Ok(Self { starts, segments, in_memory, file, folder: folder.to_owned(), buffers: Spares::default() })
+        Ok(Self { carry, starts, segments, in_memory, file, folder: folder.to_owned(), buffers: Spares::default() })
     }
 
-    /// ORs the layer's words from `first` into `words` and, if `keep`, stores the result.
-    pub fn merge(&self, layer: u32, first: u64, words: &mut [u64], keep: bool) -> Result<()> {
-        let merge = |kept: &mut [u64], words: &mut [u64]| {
-            let mut gained = 0;
-            for (word, kept) in words.iter_mut().zip(&*kept) {
-                gained |= *word & !kept;
-                *word |= kept;
+    /// ORs what is kept for the `ranks` of a layer into the `words` that hold them and, if they
+    /// are needed `again`, keeps what the next heap is to have.
+    pub fn merge(&self, layer: u32, ranks: &Range<u64>, words: &mut [u64], again: bool) -> Result<()> {
+        // The neighbouring tiles own the other bits of the first and the last word.
+        let (edges, last) =
+            ([!0 << (ranks.start % 64), !0 >> (ranks.end.next_multiple_of(64) - ranks.end)], words.len() - 1);
+        words[0] &= edges[0];
+        words[last] &= edges[1];
+        let lasts = if self.carry == Carry::ForEver { !0 } else { 0 };
+        self.edit(layer, ranks.start / 64, words.len(), |done, kept| {
+            let (end, mut changed) = (kept.len() - 1, 0);
+            let others = [
+                if done == 0 { kept[0] & !edges[0] } else { 0 },
+                if done + end == last { kept[end] & !edges[1] } else { 0 },
+            ];
+            kept[0] ^= others[0];
+            kept[end] &= !others[1];
+            for (word, kept) in words[done..].iter_mut().zip(&mut *kept) {
+                let next = *word | (*kept & lasts);
+                (*word, changed) = (*word | *kept, changed | (next ^ *kept));
+                *kept = next;
             }
-            let changed = keep && gained != 0;
-            if changed {
-                kept.copy_from_slice(words);
-            }
-            changed
-        };
-        self.edit(layer, first, words.len(), |done, kept| merge(kept, &mut words[done..][..kept.len()]))
+            kept[0] |= others[0];
+            kept[end] |= others[1];
+            again && changed != 0
+        })
     }
 
     /// Empties the place of `layer`, if an earlier layer has used it.
@@ -84,7 +121,13 @@ impl Scratch {
     }
 
     /// Calls `edit` on each stretch, with the words before it. It returns whether it changed any.
-    fn edit(&self, layer: u32, first: u64, words: usize, mut edit: impl FnMut(usize, &mut [u64]) -> bool) -> Result<()> {
+    fn edit(
+        &self,
+        layer: u32,
+        first: u64,
+        words: usize,
+        mut edit: impl FnMut(usize, &mut [u64]) -> bool,
+    ) -> Result<()> {
         let Some(start) = self.starts.get(layer as usize) else { return Ok(()) };
         let mut done = 0;
         while done < words {
@@ -96,7 +139,11 @@ impl Scratch {
                 let edited = self.buffers.with(|buffer| {
                     buffer.resize(length, 0);
                     system::read_at(file, bytemuck::cast_slice_mut(buffer), 8 * at)?;
-                    if edit(done, buffer) { system::write_at(file, bytemuck::cast_slice(buffer), 8 * at) } else { Ok(()) }
+                    if edit(done, buffer) {
+                        system::write_at(file, bytemuck::cast_slice(buffer), 8 * at)
+                    } else {
+                        Ok(())
+                    }
                 });
                 edited.doing("use scratch in", &self.folder)?;
             } else {

@@ -26,7 +26,15 @@ impl Settler {
         self.block(engine, layer, engine.walker.index.max_heap(), 0, wins, control)
     }
 
-    fn block(&mut self, engine: &Engine<'_>, r: u32, k: u32, at: u64, wins: &mut [u64], control: &Control) -> Result<()> {
+    fn block(
+        &mut self,
+        engine: &Engine<'_>,
+        r: u32,
+        k: u32,
+        at: u64,
+        wins: &mut [u64],
+        control: &Control,
+    ) -> Result<()> {
         let (k, kernel) = (k.min(r), engine.walker.kernel);
         let bits = engine.walker.index.block(r, k);
         if bits <= 1 {
@@ -56,7 +64,15 @@ impl Settler {
     }
 
     /// Settles the parts of B(r, k) in order of their largest heap.
-    fn parts(&mut self, engine: &Engine<'_>, mut r: u32, k: u32, mut at: u64, wins: &mut [u64], control: &Control) -> Result<()> {
+    fn parts(
+        &mut self,
+        engine: &Engine<'_>,
+        mut r: u32,
+        k: u32,
+        mut at: u64,
+        wins: &mut [u64],
+        control: &Control,
+    ) -> Result<()> {
         let (index, memo_bits) = (engine.walker.index, engine.walker.tuning.memo_bits);
         loop {
             let leading = (2..k).take_while(|&heap| index.block(r, heap) <= memo_bits).last().unwrap_or(1);
@@ -90,10 +106,15 @@ impl Settler {
             beside.clear();
             beside.resize((ranks.end - start).div_ceil(64) as usize + 2 * margin, 0);
             let narrow = Shifted { words: &mut beside[..], shift: (64 * margin as u64).wrapping_sub(start) };
-            let mut gather = Gather { kernel: walker.kernel, staging, narrow, wide: Shifted { words: wins, shift: at } };
-            engine.game.digit(0).for_leaves(heap, |pieces| walker.walk(r - heap, heap - 1, pieces, &ranks, &mut gather));
+            let mut gather = Gather::new(walker.kernel, staging, narrow, Shifted { words: wins, shift: at });
+            engine
+                .game
+                .digit(0)
+                .for_leaves(heap, |pieces| walker.walk(r - heap, heap - 1, pieces, &ranks, &mut gather));
             let to = (at + walker.index.block(r, heap - 1) + start) as usize;
-            walker.kernel.or(Span { target: wins, to, source: beside, from: 64 * margin }, (ranks.end - start) as usize);
+            walker
+                .kernel
+                .or(Span { target: wins, to, source: beside, from: 64 * margin }, (ranks.end - start) as usize);
         }
     }
 }

@@ -8,7 +8,12 @@ use crate::storage::{Header, Kind};
 
 /// Tiles, masks and remembered blocks are all tiny, so that small tables have many of each.
 pub(super) fn small_tuning(rng: &mut fastrand::Rng) -> Tuning {
-    Tuning { tile_bits: 1 << rng.u32(4..10), leaf_bits: 64 << rng.u32(..3), masked_piece: rng.u32(..7), memo_bits: 1 << rng.u32(..8) }
+    Tuning {
+        tile_bits: 1 << rng.u32(4..10),
+        leaf_bits: 64 << rng.u32(..3),
+        masked_piece: rng.u32(..7),
+        memo_bits: 1 << rng.u32(..8),
+    }
 }
 
 #[test]
@@ -29,7 +34,17 @@ fn every_back_end_agrees_with_the_plain_solver() {
             let path = &folder.path().join(format!("{case}-{}", kernel.name()));
             for total in [rng.u32(..=total), total] {
                 let tuning = if rng.u8(..8) == 0 { Tuning::default() } else { small_tuning(&mut rng) };
-                let job = Job { header: &header, path: path.clone(), total, force: false, memory: [1 << 30, 80 << 20][rng.usize(..2)] + if header.game.splits_in_place() { 32 << 20 } else { 0 }, kernel, tuning, control: &Control::default() };
+                let job = Job {
+                    header: &header,
+                    path: path.clone(),
+                    total,
+                    force: false,
+                    memory: [1 << 30, 90 << 20][rng.usize(..2)]
+                        + if header.game.splits_in_place() { 32 << 20 } else { 0 },
+                    kernel,
+                    tuning,
+                    control: &Control::default(),
+                };
                 with_threads(Some(rng.usize(1..4)), || job.run()).unwrap();
             }
             let table = Flat::open(&File::open(path).unwrap(), path, header.clone()).unwrap();

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::scratch::Scratch;
+use super::scratch::{Carry, Scratch};
 use super::walk::{Gather, Scatter, Shifted, Walker};
 use crate::error::Result;
 use crate::game::{Game, Leaves, Play, Shapes};
@@ -30,9 +30,8 @@ pub(super) struct Workspace {
 pub(super) struct Engine<'a> {
     pub walker: Walker<'a>,
     pub game: &'a Game,
-    /// Options that every larger heap has too, by tokens taken. Each is gathered for the first
-    /// heap that has it, and kept in scratch.
-    lasting: Vec<(u32, Shapes)>,
+    /// Options, by tokens taken, that are gathered once and kept in scratch for larger heaps.
+    kept: Vec<(u32, Shapes)>,
     /// The other options that take tokens.
     passing: Vec<(u32, Shapes)>,
     /// Whether each heap has no move, if positions with no move are wins.
@@ -42,31 +41,60 @@ pub(super) struct Engine<'a> {
 impl<'a> Engine<'a> {
     pub fn new(walker: Walker<'a>, game: &'a Game, play: Play, with_scratch: bool) -> Self {
         let heaps = walker.index.max_heap();
-        let kept = |taken: u32| if with_scratch && taken > 0 { game.lasting(taken) } else { Shapes::NONE };
-        let list = |shapes: &dyn Fn(u32) -> Shapes| (1..=heaps).map(|taken| (taken, shapes(taken))).filter(|(_, shapes)| !shapes.is_empty()).collect();
-        let lasting = list(&|taken| kept(taken).without(kept(taken - 1)));
-        let passing = list(&|taken| game.digit(taken).without(kept(taken)));
+        let carry = Carry::of(game, heaps).filter(|_| with_scratch);
+        // What a digit's heap takes over from the heap one smaller, and what it hands on.
+        let shared = |taken: u32| match carry {
+            Some(Carry::ForEver) if taken > 0 => {
+                (if taken > 1 { game.lasting(taken - 1) } else { Shapes::NONE }, game.lasting(taken))
+            }
+            Some(Carry::Once(first, shapes)) if taken == first => (Shapes::NONE, shapes),
+            Some(Carry::Once(first, shapes)) if taken == first + 1 => (shapes, Shapes::NONE),
+            _ => (Shapes::NONE, Shapes::NONE),
+        };
+        let list = |shapes: &dyn Fn(u32) -> Shapes| {
+            (1..=heaps).map(|taken| (taken, shapes(taken))).filter(|(_, shapes)| !shapes.is_empty()).collect()
+        };
+        let kept = list(&|taken| shared(taken).1.without(shared(taken).0));
+        let passing = list(&|taken| game.digit(taken).without(shared(taken).0).without(shared(taken).1));
         let stuck = play.ending().is_win().then(|| (0..=heaps).map(|heap| !game.can_move(heap)).collect());
-        Self { walker, game, lasting, passing, stuck }
+        Self { walker, game, kept, passing, stuck }
     }
 
     pub fn takes_tokens(&self) -> bool {
-        !(self.lasting.is_empty() && self.passing.is_empty())
+        !(self.kept.is_empty() && self.passing.is_empty())
     }
 
     /// Sets `wins` to the wins among `ranks` by moves into earlier layers and by having no move,
     /// and returns the word at which they start.
-    pub fn solve(&self, from: &Sources<'_, impl Layers>, layer: u32, ranks: Range<u64>, space: &mut Workspace, wins: &mut Vec<u64>) -> Result<usize> {
+    pub fn solve(
+        &self,
+        from: &Sources<'_, impl Layers>,
+        layer: u32,
+        ranks: Range<u64>,
+        space: &mut Workspace,
+        wins: &mut Vec<u64>,
+    ) -> Result<usize> {
         let margin = self.walker.margin();
         wins.clear();
         wins.resize(2 * margin + (ranks.end - ranks.start).div_ceil(64) as usize, 0);
         let shift = (64 * margin as u64).wrapping_sub(ranks.start);
         if self.takes_tokens() {
             self.for_heaps(layer, &ranks, |heap, beside| {
-                let Some(narrow_shift) = self.winning_beside(from, layer, heap, &beside, space, true)? else { return Ok(()) };
-                let (narrow, wide) = (Shifted { words: &space.beside[..], shift: narrow_shift }, Shifted { words: &mut wins[..], shift });
+                let Some(narrow_shift) = self.winning_beside(from, layer, heap, &beside, space, true)? else {
+                    return Ok(());
+                };
+                let (narrow, wide) = (
+                    Shifted { words: &space.beside[..], shift: narrow_shift },
+                    Shifted { words: &mut wins[..], shift },
+                );
                 let mut scatter = Scatter { kernel: self.walker.kernel, staging: &mut space.staging, narrow, wide };
-                self.walker.walk(layer - heap, self.walker.index.max_heap(), Leaves([heap, 0, 0]), &beside, &mut scatter);
+                self.walker.walk(
+                    layer - heap,
+                    self.walker.index.max_heap(),
+                    Leaves([heap, 0, 0]),
+                    &beside,
+                    &mut scatter,
+                );
                 Ok(())
             })?;
         }
@@ -77,7 +105,14 @@ impl<'a> Engine<'a> {
     }
 
     /// Leaves in scratch what solving `ranks` would have, for the layers from `first_needed`.
-    pub fn replay(&self, from: &Sources<'_, impl Layers>, layer: u32, ranks: Range<u64>, first_needed: u32, space: &mut Workspace) -> Result<()> {
+    pub fn replay(
+        &self,
+        from: &Sources<'_, impl Layers>,
+        layer: u32,
+        ranks: Range<u64>,
+        first_needed: u32,
+        space: &mut Workspace,
+    ) -> Result<()> {
         self.for_heaps(layer, &ranks, |heap, beside| {
             if layer - heap >= first_needed {
                 self.winning_beside(from, layer, heap, &beside, space, false)?;
@@ -87,13 +122,19 @@ impl<'a> Engine<'a> {
     }
 
     /// For each tile and each heap that occurs in it, the ranks of its positions with that heap removed.
-    fn for_heaps(&self, layer: u32, ranks: &Range<u64>, mut visit: impl FnMut(u32, Range<u64>) -> Result<()>) -> Result<()> {
+    fn for_heaps(
+        &self,
+        layer: u32,
+        ranks: &Range<u64>,
+        mut visit: impl FnMut(u32, Range<u64>) -> Result<()>,
+    ) -> Result<()> {
         let (index, tile_bits) = (self.walker.index, self.walker.tuning.tile_bits);
         let edge = |rank: u64| (rank > 0 && rank < index.layer(layer)).then(|| index.unrank(layer, rank));
         for start in ranks.clone().step_by(tile_bits as usize) {
             let (first, after) = (edge(start), edge(ranks.end.min(start + tile_bits)));
             for heap in 1..=after.as_ref().map_or(layer.min(index.max_heap()), Position::max_heap) {
-                let before = |edge: &Option<Position>| edge.as_ref().map(|position| index.holding_before(position, heap));
+                let before =
+                    |edge: &Option<Position>| edge.as_ref().map(|position| index.holding_before(position, heap));
                 let beside = before(&first).unwrap_or(0)..before(&after).unwrap_or(index.layer(layer - heap));
                 if !beside.is_empty() {
                     visit(heap, beside)?;
@@ -104,12 +145,21 @@ impl<'a> Engine<'a> {
     }
 
     /// Puts W for `heap` in the workspace and returns its shift, or `None` if it was not needed.
-    /// Bits beyond `ranks` may be set, but only rightly, so tiles can share words at their edges.
-    fn winning_beside(&self, from: &Sources<'_, impl Layers>, layer: u32, heap: u32, ranks: &Range<u64>, space: &mut Workspace, in_full: bool) -> Result<Option<u64>> {
+    /// Bits beyond `ranks` may be set, but only rightly.
+    fn winning_beside(
+        &self,
+        from: &Sources<'_, impl Layers>,
+        layer: u32,
+        heap: u32,
+        ranks: &Range<u64>,
+        space: &mut Workspace,
+        in_full: bool,
+    ) -> Result<Option<u64>> {
         let (margin, rest, max_heap) = (self.walker.margin(), layer - heap, self.walker.index.max_heap());
         let useful = |&&(taken, _): &&(u32, Shapes)| taken <= heap && !from.layers.is_all_wins(layer - taken);
-        let (gains, scratch) = (self.lasting.iter().any(|option| useful(&option)), from.scratch.filter(|_| !self.lasting.is_empty()));
-        if !gains && !(in_full && (scratch.is_some() || self.passing.iter().any(|option| useful(&option)))) {
+        let (gains, scratch) =
+            (self.kept.iter().any(|option| useful(&option)), from.scratch.filter(|_| !self.kept.is_empty()));
+        if !gains && scratch.is_none() && !self.passing.iter().any(|option| useful(&option)) {
             return Ok(None);
         }
         let (first, words) = (ranks.start / 64, (ranks.end.div_ceil(64) - ranks.start / 64) as usize);
@@ -124,17 +174,23 @@ impl<'a> Engine<'a> {
                         Err(error) => return std::ops::ControlFlow::Break(error),
                     };
                     let (narrow, wide) = (Shifted { words: &mut space.beside[..], shift }, Shifted { words, shift: 0 });
-                    self.walker.walk(rest, max_heap, pieces, ranks, &mut Gather { kernel: self.walker.kernel, staging: &mut space.staging, narrow, wide });
+                    self.walker.walk(
+                        rest,
+                        max_heap,
+                        pieces,
+                        ranks,
+                        &mut Gather::new(self.walker.kernel, &mut space.staging, narrow, wide),
+                    );
                     std::ops::ControlFlow::Continue(())
                 });
                 found.break_value().map_or(Ok(()), Err)?;
             }
             Ok(())
         };
-        gather(space, &self.lasting)?;
+        gather(space, &self.kept)?;
         if let Some(scratch) = scratch {
-            let again = gains && heap < max_heap && layer < self.walker.index.total();
-            scratch.merge(rest, first, &mut space.beside[margin..][..words], again)?;
+            let again = heap < max_heap && layer < self.walker.index.total();
+            scratch.merge(rest, ranks, &mut space.beside[margin..][..words], again)?;
         }
         if in_full {
             gather(space, &self.passing)?;

@@ -17,8 +17,7 @@ pub(crate) struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        let env = |name: &str, default: u64| std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default);
-        Self { tile_bits: 1 << env("T_TILE", 21), leaf_bits: 1 << env("T_LEAF", 15), masked_piece: env("T_PIECE", 10) as u32, memo_bits: 1 << env("T_MEMO", 15) }
+        Self { tile_bits: 1 << 22, leaf_bits: 1 << 15, masked_piece: 10, memo_bits: 1 << 13 }
     }
 }
 

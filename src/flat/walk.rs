@@ -8,15 +8,18 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Tuning;
+use crate::control::Spares;
 use crate::game::Leaves;
 use crate::kernels::{Cut, Kernel, Plan, Span, Staging};
 use crate::position::Index;
 
 /// What to do with each matched stretch, given its first narrow and wide ranks.
-pub(super) trait Stretches {
+pub(super) trait Stretches<'p> {
     fn run(&mut self, narrow: u64, wide: u64, bits: u64);
     /// The stretch may reach up to a leaf's length outside the range asked for.
-    fn masked(&mut self, narrow: u64, wide: u64, cut: Cut<'_>);
+    fn masked(&mut self, narrow: u64, wide: u64, cut: Cut<'p>);
+    /// Ends a walk.
+    fn finish(&mut self) {}
 }
 
 /// Words in which rank x lies at bit x + `shift`, in wrapping arithmetic.
@@ -33,24 +36,64 @@ impl<W> Shifted<W> {
 }
 
 /// Adds to the narrow set the positions whose match is a loss.
-pub(super) struct Gather<'a> {
-    pub kernel: Kernel,
-    pub staging: &'a mut Staging,
-    pub narrow: Shifted<&'a mut [u64]>,
-    pub wide: Shifted<&'a [u64]>,
+pub(super) struct Gather<'a, 'p> {
+    kernel: Kernel,
+    staging: &'a mut Staging,
+    narrow: Shifted<&'a mut [u64]>,
+    wide: Shifted<&'a [u64]>,
+    /// The last two masked stretches. The masks of all pairs of pieces do not fit the cache, so
+    /// each is fetched while the one before it is applied.
+    waiting: [Option<(u64, u64, Cut<'p>)>; 2],
 }
 
-impl Stretches for Gather<'_> {
+impl<'a, 'p> Gather<'a, 'p> {
+    pub fn new(
+        kernel: Kernel,
+        staging: &'a mut Staging,
+        narrow: Shifted<&'a mut [u64]>,
+        wide: Shifted<&'a [u64]>,
+    ) -> Self {
+        Self { kernel, staging, narrow, wide, waiting: [None; 2] }
+    }
+
+    #[inline]
+    fn advance(&mut self, next: Option<(u64, u64, Cut<'p>)>) {
+        let [due, coming] = self.waiting;
+        self.waiting = [coming, next];
+        next.inspect(|(.., cut)| cut.prefetch_length());
+        coming.inspect(|&(_, wide, cut)| cut.prefetch(&self.wide.words[self.wide.at(wide) / 64..]));
+        if let Some((narrow, wide, cut)) = due {
+            let span = Span {
+                to: self.narrow.at(narrow),
+                target: self.narrow.words,
+                source: self.wide.words,
+                from: self.wide.at(wide),
+            };
+            self.kernel.extract_not(span, cut, self.staging);
+        }
+    }
+}
+
+impl<'p> Stretches<'p> for Gather<'_, 'p> {
     #[inline]
     fn run(&mut self, narrow: u64, wide: u64, bits: u64) {
-        let span = Span { to: self.narrow.at(narrow), target: self.narrow.words, source: self.wide.words, from: self.wide.at(wide) };
+        let span = Span {
+            to: self.narrow.at(narrow),
+            target: self.narrow.words,
+            source: self.wide.words,
+            from: self.wide.at(wide),
+        };
         self.kernel.or_not(span, bits as usize);
     }
 
     #[inline]
-    fn masked(&mut self, narrow: u64, wide: u64, cut: Cut<'_>) {
-        let span = Span { to: self.narrow.at(narrow), target: self.narrow.words, source: self.wide.words, from: self.wide.at(wide) };
-        self.kernel.extract_not(span, cut, self.staging);
+    fn masked(&mut self, narrow: u64, wide: u64, cut: Cut<'p>) {
+        self.advance(Some((narrow, wide, cut)));
+    }
+
+    fn finish(&mut self) {
+        self.advance(None);
+        self.advance(None);
     }
 }
 
@@ -62,16 +105,26 @@ pub(super) struct Scatter<'a> {
     pub wide: Shifted<&'a mut [u64]>,
 }
 
-impl Stretches for Scatter<'_> {
+impl Stretches<'_> for Scatter<'_> {
     #[inline]
     fn run(&mut self, narrow: u64, wide: u64, bits: u64) {
-        let span = Span { to: self.wide.at(wide), target: self.wide.words, source: self.narrow.words, from: self.narrow.at(narrow) };
+        let span = Span {
+            to: self.wide.at(wide),
+            target: self.wide.words,
+            source: self.narrow.words,
+            from: self.narrow.at(narrow),
+        };
         self.kernel.or(span, bits as usize);
     }
 
     #[inline]
     fn masked(&mut self, narrow: u64, wide: u64, cut: Cut<'_>) {
-        let span = Span { to: self.wide.at(wide), target: self.wide.words, source: self.narrow.words, from: self.narrow.at(narrow) };
+        let span = Span {
+            to: self.wide.at(wide),
+            target: self.wide.words,
+            source: self.narrow.words,
+            from: self.narrow.at(narrow),
+        };
         self.kernel.deposit(span, cut, self.staging);
     }
 }
@@ -84,6 +137,7 @@ pub(super) struct Walker<'a> {
     pub kernel: Kernel,
     pub tuning: Tuning,
     plans: Vec<OnceLock<Box<Plans>>>,
+    stagings: Spares<Staging>,
 }
 
 /// A narrow block B(r, k), and the first ranks of it and of the wide block around its match.
@@ -105,7 +159,13 @@ struct Pieces<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(index: &'a Index, kernel: Kernel, tuning: Tuning) -> Self {
-        Self { index, kernel, tuning, plans: (0..(tuning.masked_piece + 1).pow(3)).map(|_| OnceLock::new()).collect() }
+        Self {
+            index,
+            kernel,
+            tuning,
+            plans: (0..(tuning.masked_piece + 1).pow(3)).map(|_| OnceLock::new()).collect(),
+            stagings: Spares::default(),
+        }
     }
 
     /// Words to leave on each side of a buffer, for masks that overhang the range.
@@ -114,8 +174,9 @@ impl<'a> Walker<'a> {
     }
 
     /// Matches the `ranks` of B(r, k) with their places in B(r + pieces, k).
-    pub fn walk(&self, r: u32, k: u32, pieces: Leaves, ranks: &Range<u64>, visit: &mut impl Stretches) {
+    pub fn walk<'p>(&'p self, r: u32, k: u32, pieces: Leaves, ranks: &Range<u64>, visit: &mut impl Stretches<'p>) {
         self.block(Blocks { r, k, narrow: 0, wide: 0 }, &self.pieces(pieces.0), ranks, visit);
+        visit.finish();
     }
 
     #[inline]
@@ -125,7 +186,8 @@ impl<'a> Walker<'a> {
             &**self.plans[((a * base + b) * base + c) as usize].get_or_init(|| {
                 // Blocks with heaps of at most 2 are runs, so these are all that can be leaves.
                 let k = self.index.max_heap().min(a.max(2) + 1);
-                let totals = (0..=self.index.total()).take_while(|&r| k > 2 && self.index.block(r, k) <= self.tuning.leaf_bits);
+                let totals =
+                    (0..=self.index.total()).take_while(|&r| k > 2 && self.index.block(r, k) <= self.tuning.leaf_bits);
                 totals.map(|_| OnceLock::new()).collect()
             })
         });
@@ -133,7 +195,7 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    fn block(&self, mut at: Blocks, pieces: &Pieces<'_>, ranks: &Range<u64>, visit: &mut impl Stretches) {
+    fn block<'p>(&'p self, mut at: Blocks, pieces: &Pieces<'p>, ranks: &Range<u64>, visit: &mut impl Stretches<'p>) {
         let [largest, second, third] = pieces.sizes;
         at.k = at.k.min(at.r.max(largest)).max(1);
         let end = at.narrow + self.index.block(at.r, at.k);
@@ -146,7 +208,10 @@ impl<'a> Walker<'a> {
             let twos = [largest, second, third].iter().filter(|&&size| size == 2).count() as u64;
             let start = at.narrow.max(ranks.start);
             visit.run(start, at.wide + twos + (start - at.narrow), end.min(ranks.end) - start);
-        } else if at.k > largest && (wide_r as usize) < pieces.plans.len() && self.index.block(wide_r, at.k) <= self.tuning.leaf_bits {
+        } else if at.k > largest
+            && (wide_r as usize) < pieces.plans.len()
+            && self.index.block(wide_r, at.k) <= self.tuning.leaf_bits
+        {
             visit.masked(at.narrow, at.wide, self.plan(wide_r, pieces).cut(at.k as usize));
         } else {
             self.descend(at, pieces, ranks, visit, true);
@@ -154,7 +219,14 @@ impl<'a> Walker<'a> {
     }
 
     /// Splits the blocks by their largest heap. `join` lets the leading parts go under one mask.
-    fn descend(&self, mut at: Blocks, pieces: &Pieces<'_>, ranks: &Range<u64>, visit: &mut impl Stretches, join: bool) {
+    fn descend<'p>(
+        &'p self,
+        mut at: Blocks,
+        pieces: &Pieces<'p>,
+        ranks: &Range<u64>,
+        visit: &mut impl Stretches<'p>,
+        join: bool,
+    ) {
         let ([largest, second, third], k) = (pieces.sizes, at.k);
         if at.narrow < ranks.start && k > largest {
             let count = self.index.count_at(at.r, k, ranks.start - at.narrow);
@@ -165,7 +237,11 @@ impl<'a> Walker<'a> {
         loop {
             let (narrow, wide) = (self.index.row(at.r), self.index.row(at.r + pieces.total));
             let mut leading = largest.max(2).min(k);
-            while join && !pieces.plans.is_empty() && leading + 1 < k && wide[leading as usize + 1] <= self.tuning.leaf_bits {
+            while join
+                && !pieces.plans.is_empty()
+                && leading + 1 < k
+                && wide[leading as usize + 1] <= self.tuning.leaf_bits
+            {
                 leading += 1;
             }
             if leading > largest {
@@ -183,7 +259,12 @@ impl<'a> Walker<'a> {
                 if at.narrow + narrow[heap as usize] <= ranks.start {
                     continue;
                 }
-                let next = Blocks { r: at.r - heap, k: heap, narrow: at.narrow + narrow[before], wide: at.wide + wide[before] };
+                let next = Blocks {
+                    r: at.r - heap,
+                    k: heap,
+                    narrow: at.narrow + narrow[before],
+                    wide: at.wide + wide[before],
+                };
                 // A loop, not a call, for more of the top heap: there can be 300,000.
                 if heap == k && next.r > 8 * k && self.index.block(next.r, k) > self.tuning.leaf_bits {
                     at = next;
@@ -209,10 +290,17 @@ impl<'a> Walker<'a> {
         let sizes = &self.index.row(r)[..=r.min(self.index.max_heap()) as usize];
         let lengths = &sizes[..sizes.partition_point(|&bits| bits <= self.tuning.leaf_bits)];
         let (all, mut mask) = (vec![!0; self.margin()], vec![0; self.margin()]);
-        let mut staging = Staging::default();
         let (narrow, wide) = (Shifted { words: &all[..], shift: 0 }, Shifted { words: &mut mask[..], shift: 0 });
         let top = Blocks { r: r - pieces.total, k: lengths.len() as u32 - 1, narrow: 0, wide: 0 };
-        self.descend(top, pieces, &(0..u64::MAX), &mut Scatter { kernel: self.kernel, staging: &mut staging, narrow, wide }, false);
+        self.stagings.with(|staging| {
+            self.descend(
+                top,
+                pieces,
+                &(0..u64::MAX),
+                &mut Scatter { kernel: self.kernel, staging, narrow, wide },
+                false,
+            )
+        });
         Plan::new(&mask, lengths)
     }
 }

@@ -39,10 +39,29 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a File, path: &'a Path, layout: &'a Layout, control: &'a Control, kernel: Kernel, tile_bits: u64) -> Self {
+    pub fn new(
+        file: &'a File,
+        path: &'a Path,
+        layout: &'a Layout,
+        control: &'a Control,
+        kernel: Kernel,
+        tile_bits: u64,
+    ) -> Self {
         let (task_bits, buffers) = (tile_bits.max(CHUNK_BITS), Spares::default());
         let [positions, written, synced] = [0; 3].map(AtomicU64::new);
-        Self { file, path, layout, control, kernel, task_bits, buffers, positions, written, synced, finished: AtomicU32::new(0) }
+        Self {
+            file,
+            path,
+            layout,
+            control,
+            kernel,
+            task_bits,
+            buffers,
+            positions,
+            written,
+            synced,
+            finished: AtomicU32::new(0),
+        }
     }
 
     /// Writes a layer from `fill`, in parallel. Each task borrows a state from `states`.
@@ -82,7 +101,8 @@ impl<'a> Writer<'a> {
         buffer.truncate(end);
         buffer[end - 1] &= !0 >> (bits.next_multiple_of(64) - bits);
         let losses = bits - self.kernel.count_ones(&buffer[first..]);
-        let chunks = (ranks.start / CHUNK_BITS..).zip(bytemuck::cast_slice(&buffer[first..]).chunks(CHUNK_BYTES as usize));
+        let chunks =
+            (ranks.start / CHUNK_BITS..).zip(bytemuck::cast_slice(&buffer[first..]).chunks(CHUNK_BYTES as usize));
         let checksums: Vec<_> = chunks.map(|(chunk, bytes)| self.layout.checksum(layer, chunk, bytes)).collect();
         if bits == self.layout.index.layer(layer) {
             let trailer = self.layout.trailer(layer, losses, checksums.iter().copied());
@@ -110,7 +130,10 @@ impl<'a> Writer<'a> {
 
     pub fn commit(&self, slot: Slot) -> Result<()> {
         let bytes = slot.encode(self.layout.seed);
-        SLOTS_AT.iter().try_for_each(|&at| system::write_at(self.file, &bytes, at).and_then(|()| self.file.sync_data())).doing("write", self.path)
+        SLOTS_AT
+            .iter()
+            .try_for_each(|&at| system::write_at(self.file, &bytes, at).and_then(|()| self.file.sync_data()))
+            .doing("write", self.path)
     }
 
     /// Runs `work`, which writes the layers from `first`, while another thread flushes them and
@@ -169,7 +192,8 @@ pub(crate) fn write_table<S: Default + Send, F: Fill<S>>(
     let replacement = Replacement::new(path)?;
     let file = replacement.file();
     system::write_at(file, &header.encode(), 0).doing("write", path)?;
-    system::reserve(file, layout.end(total)).doing(&format!("reserve {} bytes for", grouped(layout.end(total))), path)?;
+    system::reserve(file, layout.end(total))
+        .doing(&format!("reserve {} bytes for", grouped(layout.end(total))), path)?;
     let (writer, states) = (Writer::new(file, path, &layout, control, Kernel::choose()?, TASK_BITS), Spares::default());
     let mut slot = Slot { target: total, total };
     writer.committing(&mut slot, 0, || (0..=total).try_for_each(|layer| writer.layer(layer, &states, fill(layer))))?;

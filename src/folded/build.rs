@@ -1,17 +1,19 @@
 //! A folded build. The recursion finishes no smaller total on its way, so a second thread solves a
-//! ladder of smaller totals as checkpoints.
+//! ladder of smaller totals as checkpoints. Halfway up it tries the exact solver, which for a tame
+//! game gives the whole table much sooner. The bytes are the same by either route.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::solver::Solver;
 use super::store::{Store, Watcher};
-use super::{Folded, file};
+use super::{Folded, cut, file};
 use crate::control::{Budget, Control, Stop, locked, with_stack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::position::Index;
+use crate::quotient;
 use crate::storage::{Header, Lock, Mapping, write_whole};
 use crate::text::{grouped, size};
 
@@ -19,7 +21,10 @@ use crate::text::{grouped, size};
 const FIXED_BYTES: u64 = 16 << 20;
 const LEAST_BYTES: u64 = 24 << 20;
 /// The ladder has about this many rungs.
-const RUNGS: u32 = 12;
+const RUNGS: u32 = 8;
+/// The exact solver is tried before any rung above this total, and given up above this order.
+const QUICK_TOTAL: u32 = 80;
+const TAME_ORDER: usize = 600;
 /// A build younger than this keeps its checkpoint in memory: most end before it matters.
 const SAVE_AFTER: Duration = Duration::from_secs(10);
 
@@ -53,7 +58,9 @@ impl Job<'_> {
     /// The total of the sound table already at the path.
     pub fn existing(&self) -> Result<Option<u32>> {
         let Some(file) = self.header.open_same(&self.path, self.force)? else { return Ok(None) };
-        match Folded::open(&file, &self.path, self.header.clone()).and_then(|old| old.verify(self.control).map(|()| old.index.total())) {
+        match Folded::open(&file, &self.path, self.header.clone())
+            .and_then(|old| old.verify(self.control).map(|()| old.index.total()))
+        {
             Err(error) if error.kind() == ErrorKind::Damaged => Ok(None),
             other => other.map(Some),
         }
@@ -78,12 +85,18 @@ impl Job<'_> {
         let solved = if rayon::current_num_threads() > 1 {
             self.beside_ladder(&best, started)
         } else {
-            self.climb(&best, started, &|total, nodes, bytes| self.report(total, nodes, bytes)).and_then(|()| self.solve(self.total, &|nodes, bytes| self.report(self.total, nodes, bytes)))
+            let climbed =
+                self.climb(&best, started, self.control, &|total, nodes, bytes| self.report(total, nodes, bytes));
+            climbed
+                .transpose()
+                .unwrap_or_else(|| self.solve(self.total, &|nodes, bytes| self.report(self.total, nodes, bytes)))
         };
         let mut best = locked(&best);
         let cause = match solved {
             Ok(bytes) => return write_whole(&self.path, &bytes).map(|()| Solved { wrote: true, short: None }),
-            Err(cause) if cause.kind() == ErrorKind::Exhausted => Error::exhausted(format!("the memory limit of {} was reached", size(self.memory))),
+            Err(cause) if cause.kind() == ErrorKind::Exhausted => {
+                Error::exhausted(format!("the memory limit of {} was reached", size(self.memory)))
+            }
             Err(cause) if cause.kind() == ErrorKind::Interrupted => cause,
             Err(cause) => return Err(cause),
         };
@@ -93,45 +106,84 @@ impl Job<'_> {
 
     /// Solves the total while another thread climbs the ladder, until their memory would not fit together.
     fn beside_ladder(&self, best: &Mutex<Checkpoint>, started: Instant) -> Result<Vec<u8>> {
-        let (main_bytes, ladder_bytes, give_way) = (AtomicU64::new(0), AtomicU64::new(0), AtomicBool::new(false));
-        let crowded = || main_bytes.load(SeqCst) + ladder_bytes.load(SeqCst) + FIXED_BYTES > self.memory;
+        let (main_bytes, ladder_bytes, give_way) = (AtomicU64::new(0), AtomicU64::new(0), Control::default());
+        let (crowded, early) =
+            (|| main_bytes.load(SeqCst) + ladder_bytes.load(SeqCst) + FIXED_BYTES > self.memory, OnceLock::new());
         let solved = std::thread::scope(|scope| {
             let ladder = scope.spawn(|| {
-                // A failed checkpoint must not end the build. If it matters, it fails again below.
-                let _ = self.climb(best, started, &|_, _, bytes| {
+                let climbed = self.climb(best, started, &give_way, &|_, _, bytes| {
                     ladder_bytes.store(bytes, SeqCst);
-                    if give_way.load(SeqCst) || crowded() || self.control.is_cancelled() { Err(Stop::Interrupt) } else { Ok(()) }
+                    if give_way.is_cancelled() || crowded() { Err(Stop::Interrupt) } else { Ok(()) }
                 });
+                // A failed checkpoint must not end the build. If it matters, it fails again below.
+                if let Ok(Some(bytes)) = climbed {
+                    early.get_or_init(|| bytes);
+                }
             });
             let solved = self.solve(self.total, &|nodes, bytes| {
                 main_bytes.store(bytes, SeqCst);
                 while crowded() && !ladder.is_finished() {
-                    give_way.store(true, SeqCst);
+                    give_way.cancel();
                     std::thread::sleep(Duration::from_millis(1));
                 }
-                self.report(self.total, nodes, bytes + if ladder.is_finished() { 0 } else { ladder_bytes.load(SeqCst) })
+                self.report(
+                    self.total,
+                    nodes,
+                    bytes + if ladder.is_finished() { 0 } else { ladder_bytes.load(SeqCst) },
+                )?;
+                early.get().map_or(Ok(()), |_| Err(Stop::Interrupt))
             });
-            give_way.store(true, SeqCst);
+            give_way.cancel();
             solved
         });
-        if solved.as_ref().is_err_and(|error| error.kind() == ErrorKind::Exhausted) {
-            self.climb(best, started, &|total, nodes, bytes| self.report(total, nodes, bytes))?;
+        match (early.into_inner(), solved) {
+            (None, Err(error)) if error.kind() == ErrorKind::Exhausted => self
+                .climb(best, started, self.control, &|total, nodes, bytes| self.report(total, nodes, bytes))?
+                .ok_or(error),
+            (early, solved) => early.map_or(solved, Ok),
         }
-        solved
     }
 
-    /// Solves the rungs above the best total so far, in ascending order.
-    fn climb(&self, best: &Mutex<Checkpoint>, started: Instant, watcher: &(dyn Fn(u32, u64, u64) -> Result<(), Stop> + Sync)) -> Result<()> {
-        let (step, reached) = (self.total.div_ceil(RUNGS).max(1), locked(best).total);
-        for total in (self.total % step..self.total).step_by(step as usize).filter(|&total| Some(total) > reached) {
-            let bytes = self.solve(total, &|nodes, bytes| watcher(total, nodes, bytes))?;
-            let mut best = locked(best);
-            (best.total, best.unsaved) = (Some(total), Some(bytes));
-            if started.elapsed() > SAVE_AFTER {
-                self.save(&mut best)?;
+    /// Solves the rungs above the best total so far, in ascending order. Returns the whole table if
+    /// the exact solver, which `exact` can cancel, gives it on the way.
+    fn climb(
+        &self,
+        best: &Mutex<Checkpoint>,
+        started: Instant,
+        exact: &Control,
+        watcher: &(dyn Fn(u32, u64, u64) -> Result<(), Stop> + Sync),
+    ) -> Result<Option<Vec<u8>>> {
+        let (step, reached, mut exact) = (self.total.div_ceil(RUNGS).max(1), locked(best).total, Some(exact));
+        for total in (self.total % step..self.total).step_by(step as usize) {
+            if let Some(control) = exact.take_if(|_| 2 * total >= self.total.min(2 * QUICK_TOTAL))
+                && let Some(bytes) = self.by_rules(control, &|nodes, bytes| watcher(self.total, nodes, bytes))?
+            {
+                return Ok(Some(bytes));
+            }
+            if Some(total) > reached {
+                let bytes = self.solve(total, &|nodes, bytes| watcher(total, nodes, bytes))?;
+                let mut best = locked(best);
+                (best.total, best.unsaved) = (Some(total), Some(bytes));
+                if started.elapsed() > SAVE_AFTER {
+                    self.save(&mut best)?;
+                }
             }
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// The table from the game's quotient, if that is small and soon found.
+    fn by_rules(&self, control: &Control, watcher: Watcher<'_>) -> Result<Option<Vec<u8>>> {
+        let (index, memory) = (Index::new(self.total, self.header.max_heap)?, self.memory / 8);
+        let budget = Budget::new(&control.quiet(), memory)
+            .steps(100_000 + 8 * u64::from(index.max_heap()).pow(3))
+            .order(TAME_ORDER);
+        watcher(0, memory)?;
+        let rules = quotient::search(&self.header.game, self.header.play, index.max_heap(), budget)?;
+        let bytes = rules
+            .covers(index.max_heap())
+            .then(|| cut(&rules, self.header, &index, self.memory - FIXED_BYTES, watcher));
+        bytes.filter(|bytes| !bytes.as_ref().is_err_and(|error| error.kind() == ErrorKind::Exhausted)).transpose()
     }
 
     fn save(&self, best: &mut Checkpoint) -> Result<()> {
@@ -148,16 +200,15 @@ impl Job<'_> {
     }
 
     /// The file for `total`.
-    fn solve(&self, total: u32, watcher: &(dyn Fn(u64, u64) -> Result<(), Stop> + Sync)) -> Result<Vec<u8>> {
+    fn solve(&self, total: u32, watcher: Watcher<'_>) -> Result<Vec<u8>> {
         solve(self.header, &Index::new(total, self.header.max_heap)?, self.memory - FIXED_BYTES, watcher)
     }
 }
 
-fn solve(header: &Header, index: &Index, memory: u64, watcher: &(dyn Fn(u64, u64) -> Result<(), Stop> + Sync)) -> Result<Vec<u8>> {
+fn solve(header: &Header, index: &Index, memory: u64, watcher: Watcher<'_>) -> Result<Vec<u8>> {
     with_stack(2 * (index.total() + index.max_heap()), || {
-        let mut solver = Solver::new(Store::new(memory, watcher as Watcher<'_>)?);
+        let mut solver = Solver::new(Store::new(memory, watcher)?);
         let root = solver.run(&header.game, header.play, index)?;
-        if std::env::var_os("T_STATS").is_some() { eprintln!("total {} nodes {}", index.total(), solver.store.len()); }
         file::encode(header, index, &solver.into_nodes(), root)
     })
 }

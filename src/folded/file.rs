@@ -113,11 +113,15 @@ impl Folded {
     }
 
     pub(super) fn new(map: Mapping, path: &Path, header: Header) -> Result<Self> {
-        let damaged = |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --folded"));
+        let damaged =
+            |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --folded"));
         let summary = map.get(HEADER_BYTES - 4..BODY_AT).ok_or_else(|| damaged("the file is cut short"))?;
         let [total, nodes, root, found] = [4, 8, 12, 16].map(|at| u32_at(summary, at));
         let intact = checksum(&[&summary[..16]]) == found && u64::from(root) < u64::from(nodes) + 2;
-        let index = Index::new(total, header.max_heap).ok().filter(|_| intact).ok_or_else(|| damaged("the summary is damaged"))?;
+        let index = Index::new(total, header.max_heap)
+            .ok()
+            .filter(|_| intact)
+            .ok_or_else(|| damaged("the summary is damaged"))?;
         let body = 8 * (u64::from(total) + 1 + u64::from(nodes));
         let chunks = body.div_ceil(CHUNK_BYTES as u64);
         let expected = BODY_AT as u64 + body + 4 * chunks;
@@ -126,7 +130,17 @@ impl Folded {
             return Err(damaged(&format!("the file {what}: it has {} bytes and should have {expected}", map.len())));
         }
         let (checksums_at, checked) = (BODY_AT + body as usize, (0..chunks).map(|_| AtomicBool::new(false)).collect());
-        Ok(Self { header, index, nodes, map, root, path: path.to_owned(), checksums_at, checked, spine: OnceLock::new() })
+        Ok(Self {
+            header,
+            index,
+            nodes,
+            map,
+            root,
+            path: path.to_owned(),
+            checksums_at,
+            checked,
+            spine: OnceLock::new(),
+        })
     }
 
     #[inline]
@@ -142,7 +156,11 @@ impl Folded {
     fn check_chunk(&self, chunk: usize) -> Result<()> {
         self.map.touch(CHUNK_BYTES as u64);
         let start = BODY_AT + chunk * CHUNK_BYTES;
-        let found = chunk_checksum(&self.map[HEADER_BYTES..], chunk, &self.map[start..self.checksums_at.min(start + CHUNK_BYTES)]);
+        let found = chunk_checksum(
+            &self.map[HEADER_BYTES..],
+            chunk,
+            &self.map[start..self.checksums_at.min(start + CHUNK_BYTES)],
+        );
         if found != u32_at(&self.map, self.checksums_at + 4 * chunk) {
             return Err(self.damaged(format!("chunk {chunk} is damaged: it fails its checksum")));
         }
@@ -197,14 +215,18 @@ impl Folded {
     }
 
     pub fn losses(&self, layer: u32) -> Result<u64> {
-        Some(self.word(layer as usize)?).filter(|&losses| losses <= self.index.layer(layer)).ok_or_else(|| self.miscounted(layer))
+        Some(self.word(layer as usize)?)
+            .filter(|&losses| losses <= self.index.layer(layer))
+            .ok_or_else(|| self.miscounted(layer))
     }
 
     /// Checks every checksum, the diagram's shape, and the loss counts against the diagram.
     pub fn verify(&self, control: &Control) -> Result<()> {
         (0..self.checked.len()).try_for_each(|chunk| control.check().and_then(|()| self.check_chunk(chunk)))?;
         let counted = count_members(self, &self.index, control)?;
-        (0..).zip(counted).try_for_each(|(layer, counted)| if self.losses(layer)? == counted { Ok(()) } else { Err(self.miscounted(layer)) })
+        (0..).zip(counted).try_for_each(|(layer, counted)| {
+            if self.losses(layer)? == counted { Ok(()) } else { Err(self.miscounted(layer)) }
+        })
     }
 
     fn miscounted(&self, layer: u32) -> Error {

@@ -1,12 +1,11 @@
-//! A folded table from another table. A node covers one block in each of several flat layers, so
+//! A folded table from a flat one. A node covers one block in each of several layers, so
 //! they are read side by side.
 
 use rustc_hash::FxHashMap;
 
 use super::store::Store;
-use super::{EMPTY, FULL, Folded, Id, file};
-use crate::control::{Control, Stop, with_stack};
-use crate::diagram::Diagram;
+use super::{EMPTY, FULL, Id, file};
+use crate::control::{Control, Stop};
 use crate::error::Result;
 use crate::flat::Flat;
 use crate::kernels::{Kernel, Span, bit};
@@ -36,7 +35,8 @@ pub(crate) fn fold(flat: &Flat, total: u32, memory: u64, control: &Control) -> R
         if control.is_cancelled() { Err(Stop::Interrupt) } else { Ok(()) }
     };
     let store = Store::new(memory.saturating_sub(KNOWN_BYTES as u64), &watcher)?;
-    let mut folder = Folder { flat, index, control, kernel: Kernel::choose()?, store, known: FxHashMap::default(), known_bytes: 0 };
+    let mut folder =
+        Folder { flat, index, control, kernel: Kernel::choose()?, store, known: FxHashMap::default(), known_bytes: 0 };
     let root = folder.node(index.max_heap(), &vec![0; total as usize + 1])?;
     file::encode(&Header { kind: Kind::Folded, ..flat.header.clone() }, index, &folder.store.into_nodes(), root)
 }
@@ -47,7 +47,11 @@ impl Folder<'_> {
         let r = starts.len() as u32 - 1;
         let (k, first_layer) = (k.min(r), self.index.total() - r);
         if k == 0 {
-            return Ok(if bit(self.flat.words(first_layer, starts[0]..starts[0] + 1)?, starts[0] as usize) { EMPTY } else { FULL });
+            return Ok(if bit(self.flat.words(first_layer, starts[0]..starts[0] + 1)?, starts[0] as usize) {
+                EMPTY
+            } else {
+                FULL
+            });
         }
         let bits: u64 = (0..=r).map(|rest| self.index.block(rest, k)).sum();
         if bits > KNOWN_BITS {
@@ -88,29 +92,4 @@ impl Folder<'_> {
         let last = self.node(k, starts)?;
         Ok(without.into_iter().try_rfold(last, |with, without| self.store.node(without, with))?)
     }
-}
-
-/// The folded file for the layers of `folded` up to `total`.
-pub(crate) fn cut(folded: &Folded, total: u32, memory: u64, control: &Control) -> Result<Vec<u8>> {
-    fn copy(folded: &Folded, store: &mut Store<'_>, known: &mut FxHashMap<(u64, u32), Id>, mut node: u64, r: u32, mut k: u32) -> Result<Id> {
-        while k > r && folded.constant(node, k).is_none() {
-            (node, k) = (folded.split(node, k)?.0, k - 1);
-        }
-        if let Some(known) = folded.constant(node, k).map(Id::from).or_else(|| known.get(&(node, k)).copied()) {
-            return Ok(known);
-        }
-        let (without, with) = folded.split(node, k)?;
-        let parts = (copy(folded, store, known, without, r, k - 1)?, copy(folded, store, known, with, r - k, k)?);
-        let copied = store.node(parts.0, parts.1)?;
-        known.insert((node, k), copied);
-        Ok(copied)
-    }
-
-    let index = &Index::new(total, folded.header.max_heap)?;
-    with_stack(total + index.max_heap(), || {
-        let watcher = |_, _| if control.is_cancelled() { Err(Stop::Interrupt) } else { Ok(()) };
-        let mut store = Store::new(memory, &watcher)?;
-        let root = copy(folded, &mut store, &mut FxHashMap::default(), folded.root(index.max_heap())?, total, index.max_heap())?;
-        file::encode(&folded.header, index, &store.into_nodes(), root)
-    })
 }

@@ -5,14 +5,16 @@
 //! do not record their (r, k): a reader knows it from the path, and equal shapes are stored once.
 
 mod build;
+mod cut;
 mod file;
 mod fold;
 mod solver;
 mod store;
 
 pub(crate) use build::{Job, Solved, in_memory};
+pub(crate) use cut::cut;
 pub(crate) use file::Folded;
-pub(crate) use fold::{cut, fold};
+pub(crate) use fold::fold;
 
 /// A node's number.
 type Id = u32;

@@ -46,12 +46,11 @@ pub(super) struct Solver<'a> {
     /// The options of each heap.
     options: Vec<Family>,
     solutions: Vec<Solution>,
-    steps: u32,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(store: Store<'a>) -> Self {
-        Self { store, families: Families::default(), options: vec![Family::NONE], solutions: Vec::new(), steps: 0 }
+        Self { store, families: Families::default(), options: vec![Family::NONE], solutions: Vec::new() }
     }
 
     /// The node of the losses within the bounds of `index`.
@@ -62,13 +61,20 @@ impl<'a> Solver<'a> {
             self.account()?;
         }
         // With no heaps there is one position, for each r: a loss, unless it is won outside.
-        let base = |outside: Id| Solution { losses: FULL - outside, conditions: outside, moves: NONE, first_child: NONE, next_sibling: NONE };
+        let base = |outside: Id| Solution {
+            losses: FULL - outside,
+            conditions: outside,
+            moves: NONE,
+            first_child: NONE,
+            next_sibling: NONE,
+        };
         self.solutions = (0..=total).flat_map(|_| [base(EMPTY), base(FULL)]).collect();
         // Positions with no move, at (r, k) for one k after another.
         let mut stuck = vec![if play.ending().is_win() { FULL } else { EMPTY }; total as usize + 1];
         for k in 1..=max_heap as usize {
             for r in k..stuck.len() {
-                stuck[r] = self.store.node(stuck[r], if self.options[k] == Family::NONE { stuck[r - k] } else { EMPTY })?;
+                stuck[r] =
+                    self.store.node(stuck[r], if self.options[k] == Family::NONE { stuck[r - k] } else { EMPTY })?;
             }
         }
         let solution = self.solve(total, max_heap, stuck[total as usize])?;
@@ -81,14 +87,12 @@ impl<'a> Solver<'a> {
 
     fn account(&mut self) -> Result<(), Stop> {
         self.store.other_bytes = self.families.bytes() + self.solutions.len() * size_of::<Solution>();
-        self.store.watch()
+        self.store.make_room()
     }
 
-    /// Long stretches can pass without a new node, and must still notice Ctrl-C.
     #[inline]
     fn step(&mut self) -> Result<(), Stop> {
-        self.steps = self.steps.wrapping_add(1);
-        if self.steps.is_multiple_of(1 << 14) { self.account() } else { Ok(()) }
+        if self.store.step() { self.account() } else { Ok(()) }
     }
 
     /// The solution at (r, k) when the positions `outside` are already won.
@@ -144,7 +148,8 @@ impl<'a> Solver<'a> {
         let rest = self.solve(r - k, k, won)?;
         let rest = self.solutions[rest as usize];
         let rest_conditions = self.excuse(rest.conditions, moves)?;
-        let (losses, conditions) = (self.store.node(losses, rest.losses)?, self.store.node(conditions, rest_conditions)?);
+        let (losses, conditions) =
+            (self.store.node(losses, rest.losses)?, self.store.node(conditions, rest_conditions)?);
         let child = self.solutions.len() as u32;
         let next_sibling = std::mem::replace(&mut self.solutions[parent as usize].first_child, child);
         self.solutions.push(Solution { losses, conditions, moves: NONE, first_child: NONE, next_sibling });
@@ -218,7 +223,8 @@ impl<'a> Solver<'a> {
             return Ok(set);
         }
         let mut k = k.min(r);
-        let key = Operation::Gather.with(u64::from(family.0) << 38 | u64::from(r) << 18 | u64::from(r - target) << 9 | u64::from(k));
+        let key = Operation::Gather
+            .with(u64::from(family.0) << 38 | u64::from(r) << 18 | u64::from(r - target) << 9 | u64::from(k));
         let asked = set;
         if let Some(known) = self.store.memo.get(asked, key) {
             return Ok(known);
@@ -228,7 +234,11 @@ impl<'a> Solver<'a> {
         while k > highest && set > FULL {
             (set, k) = (self.store.parts(set).0, k - 1);
         }
-        let gathered = if set != asked { self.gather(set, r, k, family, target)? } else { self.gather_parts(set, r, k, family, target)? };
+        let gathered = if set != asked {
+            self.gather(set, r, k, family, target)?
+        } else {
+            self.gather_parts(set, r, k, family, target)?
+        };
         Ok(self.store.memo.put(asked, key, gathered))
     }
 

@@ -12,7 +12,7 @@ const CONSTANTS: usize = 3;
 const BATCH: usize = 1 << 12;
 
 /// Is told the nodes and the bytes about to be held, and may stop the work.
-pub(super) type Watcher<'a> = &'a dyn Fn(u64, u64) -> Result<(), Stop>;
+pub(crate) type Watcher<'a> = &'a (dyn Fn(u64, u64) -> Result<(), Stop> + Sync);
 
 pub(super) struct Store<'a> {
     /// Each node's two parts. A constant is both of its own.
@@ -24,6 +24,7 @@ pub(super) struct Store<'a> {
     /// Memory that the store's user holds under the same limit.
     pub other_bytes: usize,
     memory: u64,
+    steps: u32,
     watcher: Watcher<'a>,
 }
 
@@ -52,11 +53,16 @@ impl<'a> Store<'a> {
             nodes[constant as usize] = pair(constant, constant);
         }
         let slots = Words::zeroed(4 * BATCH).map_err(|_| Stop::Memory)?;
-        Ok(Self { nodes: Nodes(nodes), len: CONSTANTS, slots, memo: Memo::new(4 * BATCH)?, other_bytes: 0, memory, watcher })
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
+        Ok(Self {
+            nodes: Nodes(nodes),
+            len: CONSTANTS,
+            slots,
+            memo: Memo::new(4 * BATCH)?,
+            other_bytes: 0,
+            memory,
+            steps: 0,
+            watcher,
+        })
     }
 
     #[inline]
@@ -88,29 +94,40 @@ impl<'a> Store<'a> {
         Ok(id)
     }
 
-    /// Lets the watcher see the work go on, and stop it.
-    pub fn watch(&self) -> Result<(), Stop> {
-        (self.watcher)(self.len as u64, self.bytes(self.slots.len(), self.memo.len()))
+    /// Whether it is time to make room. Long stretches can pass without a new node, and must still
+    /// notice Ctrl-C and a crowded memo.
+    #[inline]
+    pub fn step(&mut self) -> bool {
+        self.steps = self.steps.wrapping_add(1);
+        self.steps.is_multiple_of(1 << 12)
     }
 
     fn bytes(&self, slots: usize, entries: usize) -> u64 {
         (8 * (self.len + BATCH + slots) + Memo::ENTRY_BYTES * entries + self.other_bytes) as u64
     }
 
+    /// Grows what is crowded, and lets the watcher see the work go on, and stop it.
     #[cold]
-    fn make_room(&mut self) -> Result<(), Stop> {
-        // Near the limit the nodes take 35% of the memory, their slots 45% and the memo the rest.
-        let share = |percent: u64, bytes: u64| (self.memory.saturating_sub(self.other_bytes as u64) / 100 * percent / bytes) as usize;
+    pub fn make_room(&mut self) -> Result<(), Stop> {
+        // Near the limit the nodes take 33% of the memory, their slots 42% and the memo the rest.
+        let share = |percent: u64, bytes: u64| {
+            (self.memory.saturating_sub(self.other_bytes as u64) / 100 * percent / bytes) as usize
+        };
         let (next, crowded) = (self.len + BATCH, 8 * self.len > 5 * self.slots.len());
-        let slots = if crowded { (2 * self.slots.len()).min(share(45, 8)) } else { 0 };
+        let slots = if crowded { (2 * self.slots.len()).min(share(42, 8)) } else { 0 };
         let slots = if slots > self.slots.len() / 8 * 9 { slots } else { self.slots.len() };
-        let entries = if slots > self.slots.len() { (slots / 2).min(share(15, 16)).max(self.memo.len()) } else { self.memo.len() };
+        let entries = if self.memo.is_crowded() { (2 * self.memo.len()).min(share(25, 16)) } else { 0 };
+        let entries = if entries > self.memo.len() / 8 * 9 { entries } else { self.memo.len() };
         if next > self.nodes.0.len() || 8 * next > 7 * slots || self.bytes(slots, entries) > self.memory {
             return Err(Stop::Memory);
         }
-        (self.watcher)(self.len as u64, self.bytes(slots, entries))?;
+        // Moving a very large memo would keep Ctrl-C waiting.
+        let keep = entries > self.memo.len()
+            && entries <= 1 << 26
+            && self.bytes(slots, entries + self.memo.len()) <= self.memory;
+        (self.watcher)(self.len as u64, self.bytes(slots, entries + if keep { self.memo.len() } else { 0 }))?;
         if entries > self.memo.len() {
-            self.memo.resize(entries)?;
+            if keep { self.memo.grow(entries) } else { self.memo.resize(entries) }?;
         }
         if slots > self.slots.len() { self.rehash(slots) } else { Ok(()) }
     }
@@ -123,7 +140,7 @@ impl<'a> Store<'a> {
             let (place, slot) = find(&self.slots, self.nodes.0[id], |_| false);
             self.slots[place] = slot | id as u64;
             if id.is_multiple_of(BATCH << 8) {
-                self.watch()?;
+                (self.watcher)(self.len as u64, self.bytes(slots, self.memo.len()))?;
             }
         }
         Ok(())

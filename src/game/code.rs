@@ -126,8 +126,12 @@ fn shown_cycle(shown: &[Shapes]) -> Option<&[Shapes]> {
     if shown.len() == 1 {
         return Some(shown);
     }
-    let repeats = |length: usize| shown.iter().rev().zip(shown.iter().rev().skip(length)).take_while(|(a, b)| a == b).count();
-    let length = (1..=shown.len() / 2).rev().filter(|&length| repeats(length) >= length).max_by_key(|&length| repeats(length) + length)?;
+    let repeats =
+        |length: usize| shown.iter().rev().zip(shown.iter().rev().skip(length)).take_while(|(a, b)| a == b).count();
+    let length = (1..=shown.len() / 2)
+        .rev()
+        .filter(|&length| repeats(length) >= length)
+        .max_by_key(|&length| repeats(length) + length)?;
     Some(&shown[shown.len() - length..])
 }
 

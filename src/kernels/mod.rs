@@ -131,6 +131,19 @@ impl Kernel {
     }
 }
 
+/// Asks the cache for `items`.
+#[inline]
+fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for at in (0..size_of_val(items)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().cast::<i8>().wrapping_add(at)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = items;
+}
+
 /// Sets `bits` bits from bit `from`.
 pub(crate) fn set_run(words: &mut [u64], from: usize, bits: usize) {
     use bitvec::prelude::*;
@@ -152,9 +165,13 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(2);
         let mut staging = Staging::default();
         for kernel in Kernel::available() {
-            for bits in (1..140).chain([255, 256, 257, 511, 512, 513, 575, 577, 1023, 1025, 5000]).flat_map(|bits| [bits; 8]) {
+            for bits in
+                (1..140).chain([255, 256, 257, 511, 512, 513, 575, 577, 1023, 1025, 5000]).flat_map(|bits| [bits; 8])
+            {
                 let (to, from) = (rng.usize(..130), rng.usize(..130));
-                let mut random = |bits: usize| -> Vec<u64> { (0..bits.div_ceil(64) + 1).map(|_| rng.u64(..) & rng.u64(..)).collect() };
+                let mut random = |bits: usize| -> Vec<u64> {
+                    (0..bits.div_ceil(64) + 1).map(|_| rng.u64(..) & rng.u64(..)).collect()
+                };
                 let (before, mut source) = (random(to + bits + 70), random(from + bits));
                 if rng.u8(..4) == 0 {
                     source.fill(if rng.bool() { !0 } else { 0 });
@@ -169,7 +186,9 @@ mod tests {
                 let all: Vec<_> = (0..bits).map(|i| (i, i)).collect();
                 let packed: Vec<_> = (0..bits).filter(|&i| bit(&mask, i)).enumerate().collect();
                 let spread: Vec<_> = packed.iter().map(|&(narrow, wide)| (wide, narrow)).collect();
-                for (operation, pairs, flip) in [(0, &all, false), (1, &all, true), (2, &packed, true), (3, &spread, false)] {
+                for (operation, pairs, flip) in
+                    [(0, &all, false), (1, &all, true), (2, &packed, true), (3, &spread, false)]
+                {
                     let (mut found, mut expected) = (before.clone(), before.clone());
                     for &(t, s) in pairs {
                         expected[(to + t) / 64] |= u64::from(bit(&source, from + s) ^ flip) << ((to + t) % 64);
@@ -183,7 +202,10 @@ mod tests {
                     }
                     assert_eq!(found, expected, "{}, operation {operation}, {bits} bits", kernel.name());
                 }
-                assert_eq!(kernel.count_ones(&before), (0..before.len() * 64).filter(|&i| bit(&before, i)).count() as u64);
+                assert_eq!(
+                    kernel.count_ones(&before),
+                    (0..before.len() * 64).filter(|&i| bit(&before, i)).count() as u64
+                );
             }
         }
     }

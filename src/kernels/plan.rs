@@ -51,6 +51,21 @@ pub(crate) struct Cut<'a> {
 }
 
 impl Cut<'_> {
+    /// Asks for what `prefetch` reads.
+    #[inline]
+    pub fn prefetch_length(&self) {
+        super::prefetch(std::slice::from_ref(self.end));
+    }
+
+    /// Asks for what extracting from `source` reads.
+    #[inline]
+    pub fn prefetch(&self, source: &[u64]) {
+        let (packs, patches) = self.packs();
+        super::prefetch(&source[..self.end.wide as usize / 64]);
+        super::prefetch(packs);
+        super::prefetch(patches);
+    }
+
     /// The wide and the narrow length, in bits.
     #[inline(always)]
     pub(super) fn bits(&self) -> (usize, usize) {
@@ -86,7 +101,13 @@ impl Plan {
             }
             let (wide_byte, narrow_byte, shift) = ((wide / 8) as u16, (narrow / 8) as u16, narrow % 8);
             let held = mask.count_ones();
-            let used = if shift > 0 { held.min(8 - shift) } else if held < 8 { held } else { held / 8 * 8 };
+            let used = if shift > 0 {
+                held.min(8 - shift)
+            } else if held < 8 {
+                held
+            } else {
+                held / 8 * 8
+            };
             let kept = (used..held).fold(mask, |kept, _| kept ^ 1 << kept.ilog2());
             if shift > 0 {
                 plan.patches.push(ShiftedStep { mask: kept, wide_byte, narrow_byte, shift: shift as u8 });
@@ -100,17 +121,26 @@ impl Plan {
         let mut narrow = 0;
         for byte in (0..bits.div_ceil(8)).step_by(7) {
             let mask = window(byte) & !0 >> 8;
-            plan.spreads.push(ShiftedStep { mask, wide_byte: byte as u16, narrow_byte: (narrow / 8) as u16, shift: (narrow % 8) as u8 });
+            plan.spreads.push(ShiftedStep {
+                mask,
+                wide_byte: byte as u16,
+                narrow_byte: (narrow / 8) as u16,
+                shift: (narrow % 8) as u8,
+            });
             narrow += mask.count_ones();
         }
 
         for &wide in lengths {
             let (words, rest) = mask.split_at(wide as usize / 64);
-            let narrow = words.iter().map(|word| word.count_ones()).sum::<u32>() + (rest[0] & !(!0 << (wide % 64))).count_ones();
+            let narrow =
+                words.iter().map(|word| word.count_ones()).sum::<u32>() + (rest[0] & !(!0 << (wide % 64))).count_ones();
             let packs = plan.packs.partition_point(|step| u32::from(step.narrow_byte) * 8 < narrow) as u32;
             let patches = plan.patches.partition_point(|step| u32::from(step.narrow_byte) * 8 < narrow) as u32;
             plan.ends.push(End { wide: wide as u32, narrow, packs, patches });
         }
+        plan.packs.shrink_to_fit();
+        plan.patches.shrink_to_fit();
+        plan.spreads.shrink_to_fit();
         plan
     }
 

@@ -34,7 +34,8 @@ pub(super) fn extract_not(span: Span<'_>, cut: Cut<'_>, staging: &mut Staging) {
         }
         let bytes = mask.to_be_bytes().into_iter().zip(value.to_be_bytes());
         bytes.fold(0, |packed: u64, (mask, value)| {
-            packed.wrapping_shl(tables.ones[mask as usize].into()) | u64::from(tables.pext[mask as usize][value as usize])
+            packed.wrapping_shl(tables.ones[mask as usize].into())
+                | u64::from(tables.pext[mask as usize][value as usize])
         })
     };
     generic::extract_not(span, cut, staging, generic::align, pext, or_run);

@@ -75,7 +75,9 @@ impl NimValues {
     #[inline]
     pub fn get(&self, heap: u32) -> u32 {
         match self.repeat {
-            Some(Repeat { preperiod, period, .. }) if heap as usize >= self.values.len() => self.values[(preperiod + (heap - preperiod) % period) as usize],
+            Some(Repeat { preperiod, period, .. }) if heap as usize >= self.values.len() => {
+                self.values[(preperiod + (heap - preperiod) % period) as usize]
+            }
             _ => self.values[heap as usize],
         }
     }
@@ -90,7 +92,10 @@ impl NimValues {
         if sum != 0 {
             position.check_move_count(game)?;
             let _ = position.try_moves(game, |step @ Move { heap, leaves: Leaves(leaves) }| {
-                moves.extend((leaves.iter().fold(self.get(heap), |change, &piece| change ^ self.get(piece)) == sum).then_some(step));
+                moves.extend(
+                    (leaves.iter().fold(self.get(heap), |change, &piece| change ^ self.get(piece)) == sum)
+                        .then_some(step),
+                );
                 ControlFlow::<()>::Continue(())
             });
         }
@@ -108,11 +113,20 @@ mod tests {
     #[test]
     fn values_agree_with_the_definition() {
         let mut rng = fastrand::Rng::with_seed(6);
-        let sparse = ["0.6", "grundy", "0.16", "0.127", "0.56", "0.106", "4!.4!", "0.644"].map(|code| (code.parse().unwrap(), 2500));
+        let sparse = ["0.6", "grundy", "0.16", "0.127", "0.56", "0.106", "4!.4!", "0.644"]
+            .map(|code| (code.parse().unwrap(), 2500));
         for (game, last) in (0..200).map(|_| (random_game(&mut rng), 45)).chain(sparse) {
-            let (found, rules, mut values) = (NimValues::new(&game, last, &Control::default()).unwrap(), Reference::new(&game, Play::Normal), vec![0]);
+            let (found, rules, mut values) = (
+                NimValues::new(&game, last, &Control::default()).unwrap(),
+                Reference::new(&game, Play::Normal),
+                vec![0],
+            );
             for heap in 1..=last {
-                let options: std::collections::HashSet<u32> = rules.options(heap).iter().map(|option| option.iter().fold(0, |sum, &piece| sum ^ values[piece as usize])).collect();
+                let options: std::collections::HashSet<u32> = rules
+                    .options(heap)
+                    .iter()
+                    .map(|option| option.iter().fold(0, |sum, &piece| sum ^ values[piece as usize]))
+                    .collect();
                 values.push((0..).find(|value| !options.contains(value)).unwrap());
                 assert_eq!(found.get(heap), values[heap as usize], "{game}, heap {heap}");
             }

@@ -28,7 +28,11 @@ impl<'a> Plain<'a> {
         let (heap, (first, length)) = (values.len() as u32, self.game.cycle());
         // No xor of values reaches a power of two above them all.
         let room = self.stamps.len().max(values[values.len() - 1] as usize + 1).next_power_of_two();
-        let room = if self.stamps.is_empty() { values.iter().fold(room, |room, &value| room.max(value as usize + 1)).next_power_of_two() } else { room };
+        let room = if self.stamps.is_empty() {
+            values.iter().fold(room, |room, &value| room.max(value as usize + 1)).next_power_of_two()
+        } else {
+            room
+        };
         self.stamps.resize(room, 0);
         let seen = &mut self.repeating[(heap % length.max(1)) as usize];
         seen.marks.resize(room, false);
@@ -41,6 +45,7 @@ impl<'a> Plain<'a> {
             }
         }
         seen.least_missing += seen.marks[seen.least_missing..].iter().take_while(|&&mark| mark).count();
-        (seen.least_missing..room).find(|&value| !seen.marks[value] && self.stamps[value] != heap).unwrap_or(room) as u32
+        (seen.least_missing..room).find(|&value| !seen.marks[value] && self.stamps[value] != heap).unwrap_or(room)
+            as u32
     }
 }

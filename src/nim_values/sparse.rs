@@ -32,14 +32,28 @@ pub(super) struct Sparse {
 
 impl Sparse {
     pub fn new(game: &Game) -> Result<Option<Self>> {
-        let digits: Vec<_> = (0..game.cycle().0).map(|taken| (taken as usize, game.digit(taken))).filter(|(_, digit)| !digit.is_empty()).collect();
+        let digits: Vec<_> = (0..game.cycle().0)
+            .map(|taken| (taken as usize, game.digit(taken)))
+            .filter(|(_, digit)| !digit.is_empty())
+            .collect();
         if game.cycle().1 > 0 || digits.iter().any(|(_, digit)| digit.meets(Shapes::THREE)) {
             return Ok(None);
         }
-        let mut parities = digits.iter().filter(|(_, digit)| digit.meets(Shapes::TWO_UNEQUAL)).map(|(taken, _)| taken % 2);
+        let mut parities =
+            digits.iter().filter(|(_, digit)| digit.meets(Shapes::TWO_UNEQUAL)).map(|(taken, _)| taken % 2);
         let taken_parity = parities.next().filter(|&first| parities.all(|parity| parity == first));
         let marks = Box::new([false; 1 << 16]);
-        Ok(Some(Self { kernel: Kernel::choose()?, digits, taken_parity, values: vec![0], backwards: vec![0], mask: 0, rare: Vec::new(), room: 1, marks }))
+        Ok(Some(Self {
+            kernel: Kernel::choose()?,
+            digits,
+            taken_parity,
+            values: vec![0],
+            backwards: vec![0],
+            mask: 0,
+            rare: Vec::new(),
+            room: 1,
+            marks,
+        }))
     }
 
     /// A value, with its heap's parity as its lowest bit.
@@ -81,12 +95,18 @@ impl Sparse {
         let few_rare = 4 * self.rare.len() < heap && heap > 2 * FIRST_SPLITS;
         let digits = self.digits.iter().filter_map(|&(taken, digit)| Some((heap.checked_sub(taken)?, digit)));
         for (rest, digit) in digits.clone() {
-            digit.without(Shapes::TWO_UNEQUAL).for_leaves(rest as u32, |leaves| marks[usize::from(values[leaves.0[0] as usize] ^ values[leaves.0[1] as usize])] = true);
+            digit.without(Shapes::TWO_UNEQUAL).for_leaves(rest as u32, |leaves| {
+                marks[usize::from(values[leaves.0[0] as usize] ^ values[leaves.0[1] as usize])] = true
+            });
             if digit.meets(Shapes::TWO_UNEQUAL) {
                 let (small, large) = Self::splits(values, &self.backwards, rest);
                 let marked = if few_rare { FIRST_SPLITS.min(small.len()) } else { small.len() };
                 self.kernel.mark_xors(marks, &small[..marked], &large[..marked]);
-                let rare = &self.rare[self.rare.partition_point(|&(piece, _)| piece as usize <= marked)..self.rare.partition_point(|&(piece, _)| (piece as usize) < rest).max(self.rare.partition_point(|&(piece, _)| piece as usize <= marked))];
+                let rare = &self.rare[self.rare.partition_point(|&(piece, _)| piece as usize <= marked)
+                    ..self
+                        .rare
+                        .partition_point(|&(piece, _)| (piece as usize) < rest)
+                        .max(self.rare.partition_point(|&(piece, _)| piece as usize <= marked))];
                 let others = &self.backwards[self.backwards.len() - 1 - rest..];
                 for &(piece, value) in rare.iter().filter(|&&(piece, _)| few_rare && 2 * piece as usize != rest) {
                     marks[usize::from(value ^ others[piece as usize])] = true;
@@ -100,7 +120,9 @@ impl Sparse {
                 self.kernel.has_xor(&small[marked..], &large[marked..], value as u16)
             })
         };
-        (0..self.room).find(|&value| !(self.marks[value] || few_rare && !self.is_odd(heap, value) && is_split(value))).unwrap_or(self.room)
+        (0..self.room)
+            .find(|&value| !(self.marks[value] || few_rare && !self.is_odd(heap, value) && is_split(value)))
+            .unwrap_or(self.room)
     }
 
     /// Takes the mask with the fewest even values. The Walsh-Hadamard transform of the values'

@@ -29,7 +29,9 @@ impl Axis {
 
 /// The counts at each cell of the box that `axes` span, with the ones changing fastest.
 fn cells(axes: &[Axis]) -> impl Iterator<Item = Vec<u32>> + '_ {
-    let counts = |cell: u32| axes.iter().scan(cell, |rest, axis| Some(std::mem::replace(rest, *rest / axis.len()) % axis.len())).collect();
+    let counts = |cell: u32| {
+        axes.iter().scan(cell, |rest, axis| Some(std::mem::replace(rest, *rest / axis.len()) % axis.len())).collect()
+    };
     (0..axes.iter().map(|axis| axis.len()).product()).map(counts)
 }
 
@@ -53,8 +55,14 @@ fn fit_axes(evidence: &Evidence<'_>, max_heap: u32) -> Result<Option<Vec<Axis>>>
                 lines.push(outcomes.collect::<Result<Vec<_>>>()?);
             }
             let shortest = lines.iter().map(Vec::len).min().unwrap_or(0) as u32;
-            let axis = |period: u32| Axis { from: lines.iter().map(|line| repeats_from(line, period as usize) as u32).max().unwrap_or(0), period };
-            let best = (1..=shortest / 2).map(axis).filter(|axis| axis.len() + axis.period.max(2) <= shortest).min_by_key(|axis| axis.len());
+            let axis = |period: u32| Axis {
+                from: lines.iter().map(|line| repeats_from(line, period as usize) as u32).max().unwrap_or(0),
+                period,
+            };
+            let best = (1..=shortest / 2)
+                .map(axis)
+                .filter(|axis| axis.len() + axis.period.max(2) <= shortest)
+                .min_by_key(|axis| axis.len());
             let Some(best) = best else { return Ok(None) };
             axes[size] = best;
             if axes.iter().map(|axis| axis.len() as usize).product::<usize>() > MAX_CELLS {
@@ -83,14 +91,21 @@ fn slices(losses: &[bool], axis: Axis) -> Vec<(Numbers, &[bool])> {
 
 fn condition(losses: &[bool], axes: &[Axis]) -> String {
     let Some((&axis, smaller)) = axes.split_last() else { return losses[0].to_string() };
-    any(slices(losses, axis).iter().map(|(counts, slice)| all(vec![counts.claim(&format!("c{}", axes.len())), condition(slice, smaller)])).collect())
+    any(slices(losses, axis)
+        .iter()
+        .map(|(counts, slice)| all(vec![counts.claim(&format!("c{}", axes.len())), condition(slice, smaller)]))
+        .collect())
 }
 
 /// The rule for n ones and m twos, in the notation K(n,m).
 fn essay_statement(losses: &[bool], [ones, twos]: [Axis; 2]) -> String {
     let set = |row: &[bool]| Numbers::new(0, row.to_vec(), ones.period);
     let (early, late) = losses.split_at((ones.len() * twos.from) as usize);
-    let mut clauses: Vec<_> = early.chunks(ones.len() as usize).enumerate().map(|(m, row)| one_count(&format!("K(n,{m})"), &set(row))).collect();
+    let mut clauses: Vec<_> = early
+        .chunks(ones.len() as usize)
+        .enumerate()
+        .map(|(m, row)| one_count(&format!("K(n,{m})"), &set(row)))
+        .collect();
     let case = |(m, row): &(Numbers, &[bool])| {
         let mut members = m.members.clone();
         members.rotate_right(twos.from as usize % m.members.len());
@@ -104,7 +119,10 @@ fn essay_statement(losses: &[bool], [ones, twos]: [Axis; 2]) -> String {
     let rule = match (late.contains(&true), late.contains(&false)) {
         (false, _) => "K(n,m) = 1 always".into(),
         (_, false) => "K(n,m) = 0 always".into(),
-        _ => format!("K(n,m) = 0 exactly when {}", joined(slices(late, Axis { from: 0, ..twos }).iter().map(case), ", or when ")),
+        _ => format!(
+            "K(n,m) = 0 exactly when {}",
+            joined(slices(late, Axis { from: 0, ..twos }).iter().map(case), ", or when ")
+        ),
     };
     clauses.push(twos.from.checked_sub(1).map_or(rule.clone(), |last| format!("for m > {last}, {rule}")));
     clauses.join("; ")
@@ -119,7 +137,8 @@ fn one_count(k: &str, losses: &Numbers) -> String {
 
 fn rule(evidence: &Evidence<'_>, max_heap: u32) -> Result<Option<Pattern>> {
     let Some(axes) = fit_axes(evidence, max_heap)? else { return Ok(None) };
-    let losses = cells(&axes).map(|counts| Ok(evidence.loses(&position(&counts))? == Some(true))).collect::<Result<Vec<_>>>()?;
+    let losses =
+        cells(&axes).map(|counts| Ok(evidence.loses(&position(&counts))? == Some(true))).collect::<Result<Vec<_>>>()?;
     let claim = loss_when(&condition(&losses, &axes));
     let test = if claim.len() > MAX_CLAIM_BYTES { Test::Unknown } else { evidence.test(&claim, max_heap)? };
     let Test::Holds(support) = test else { return Ok(None) };
@@ -127,7 +146,10 @@ fn rule(evidence: &Evidence<'_>, max_heap: u32) -> Result<Option<Pattern>> {
     let statement = match axes[..] {
         [ones] => one_count("K(n)", &Numbers::new(0, losses, ones.period)),
         [ones, twos] => essay_statement(&losses, [ones, twos]),
-        _ => format!("With heaps of at most {max_heap}, the outcome repeats {}", joined((1..).zip(&axes).map(repeat), ", ")),
+        _ => format!(
+            "With heaps of at most {max_heap}, the outcome repeats {}",
+            joined((1..).zip(&axes).map(repeat), ", ")
+        ),
     };
     Ok(Some(Pattern::new("count", statement, Some(claim), Some(max_heap), support, Scheme::Complete)))
 }
@@ -139,7 +161,11 @@ pub(super) fn rules(evidence: &Evidence<'_>) -> Result<Vec<Pattern>> {
 
 /// The rule for ones and twos, or for ones if the table has no more, from its first 200 totals.
 pub(crate) fn essay_rule(table: &Table, control: &Control) -> Result<Option<Pattern>> {
-    let evidence = Evidence::new(table, &Bounds { total: table.total().map(|total| total.min(200)), ..Bounds::default() }, control)?;
+    let evidence = Evidence::new(
+        table,
+        &Bounds { total: table.total().map(|total| total.min(200)), ..Bounds::default() },
+        control,
+    )?;
     rule(&evidence, evidence.max_heap().min(2))
 }
 

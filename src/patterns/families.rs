@@ -49,7 +49,8 @@ impl Family {
             let heaps: u32 = factor.sizes.iter().map(|&size| position.count(size)).sum();
             [Count::Any, Count::Exactly(heaps), Count::Parity(heaps % 2)].contains(&factor.count)
         };
-        position.groups().iter().all(|group| self.0.iter().any(|factor| factor.sizes.contains(&group.size))) && self.0.iter().all(allows)
+        position.groups().iter().all(|group| self.0.iter().any(|factor| factor.sizes.contains(&group.size)))
+            && self.0.iter().all(allows)
     }
 
     fn claim(&self) -> String {
@@ -65,7 +66,13 @@ impl Family {
     fn words(&self) -> String {
         let mut factors = self.0.clone();
         factors.iter_mut().for_each(|factor| factor.sizes.sort_unstable_by(|a, b| b.cmp(a)));
-        factors.sort_by_key(|factor| (factor.count == Count::Any, !matches!(factor.count, Count::Exactly(_)), std::cmp::Reverse(factor.sizes[factor.sizes.len() - 1])));
+        factors.sort_by_key(|factor| {
+            (
+                factor.count == Count::Any,
+                !matches!(factor.count, Count::Exactly(_)),
+                std::cmp::Reverse(factor.sizes[factor.sizes.len() - 1]),
+            )
+        });
         let word = |Factor { sizes, count }: &Factor| match *count {
             Count::Exactly(count) => joined(std::iter::repeat_n(sizes[0], count as usize), " "),
             Count::Parity(odd) => format!("{}({})", if odd == 1 { 'D' } else { 'E' }, joined(sizes, ",")),
@@ -85,9 +92,16 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// Widens the family of one exception.
     fn grow(&self, seed: &Position, max_heap: u32) -> Result<Family> {
-        let mut family = Family(seed.groups().iter().rev().map(|group| Factor { sizes: vec![group.size], count: Count::Exactly(group.count) }).collect());
+        let mut family = Family(
+            seed.groups()
+                .iter()
+                .rev()
+                .map(|group| Factor { sizes: vec![group.size], count: Count::Exactly(group.count) })
+                .collect(),
+        );
         for size in 1..=max_heap {
-            let (held, rest) = (seed.count(size), Family(family.0.iter().filter(|factor| factor.sizes != [size]).cloned().collect()));
+            let (held, rest) =
+                (seed.count(size), Family(family.0.iter().filter(|factor| factor.sizes != [size]).cloned().collect()));
             let alone = |count| Family(rest.0.iter().cloned().chain([Factor { sizes: vec![size], count }]).collect());
             // Sizes share a factor only if they have one nim value, so that a family has one sum.
             let shared = |place: usize| {
@@ -144,9 +158,22 @@ impl Finder<'_> {
     }
 
     fn pattern(&self, families: &[(Position, Family)], claim: String, max_heap: u32, support: u64) -> Pattern {
-        let list = |zero: bool| joined(families.iter().filter(|(seed, _)| (self.values.sum(seed) == 0) == zero).map(|(_, family)| family.words()), "; ");
-        let mut statement = String::from("As in normal play, a position loses exactly when the nim values xor to 0, except in these families.");
-        for (label, list) in [("Wins with sum 0", list(true)), ("Losses with another sum", list(false))].iter().filter(|(_, list)| !list.is_empty()) {
+        let list = |zero: bool| {
+            joined(
+                families
+                    .iter()
+                    .filter(|(seed, _)| (self.values.sum(seed) == 0) == zero)
+                    .map(|(_, family)| family.words()),
+                "; ",
+            )
+        };
+        let mut statement = String::from(
+            "As in normal play, a position loses exactly when the nim values xor to 0, except in these families.",
+        );
+        for (label, list) in [("Wins with sum 0", list(true)), ("Losses with another sum", list(false))]
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+        {
             statement += &format!(" {label}: {list}.");
         }
         let has_any = families.iter().any(|(_, family)| family.0.iter().any(|factor| factor.count == Count::Any));
@@ -162,25 +189,35 @@ pub(super) fn rule(evidence: &Evidence<'_>, explained: u32) -> Result<Option<Pat
         return Ok(None);
     }
     let values = NimValues::new(evidence.table.game(), evidence.max_heap(), &evidence.control.quiet())?;
-    let (mut finder, mut families) = (Finder { evidence, values, ordinary: Vec::new() }, Vec::<(Position, Family)>::new());
+    let (mut finder, mut families) =
+        (Finder { evidence, values, ordinary: Vec::new() }, Vec::<(Position, Family)>::new());
     let mut max_heap = evidence.max_heap();
     for _ in 0..MAX_TESTS {
         if max_heap <= explained.max(2) {
             break;
         }
-        let exceptional = if families.is_empty() { "false".into() } else { joined(families.iter().map(|(_, family)| family.claim()), " || ") };
+        let exceptional = if families.is_empty() {
+            "false".into()
+        } else {
+            joined(families.iter().map(|(_, family)| family.claim()), " || ")
+        };
         let claim = format!("loss == ((nimsum == 0) != ({exceptional}))");
         let failure = match evidence.test(&claim, max_heap)? {
-            Test::Holds(support) => return Ok((!families.is_empty()).then(|| finder.pattern(&families, claim, max_heap, support))),
+            Test::Holds(support) => {
+                return Ok((!families.is_empty()).then(|| finder.pattern(&families, claim, max_heap, support)));
+            }
             Test::FailsAt(position) => position,
             Test::Unknown => Position::from_groups([(max_heap / 2 + 1, evidence.fit_total)]),
         };
         let wrongly_held = families.iter().position(|(_, family)| family.contains(&failure));
         if failure.total() > evidence.fit_total.into() || (wrongly_held.is_none() && families.len() == MAX_FAMILIES) {
-            let fitted = families.iter().map(|(seed, _)| seed.max_heap()).max().filter(|_| families.len() == MAX_FAMILIES);
+            let fitted =
+                families.iter().map(|(seed, _)| seed.max_heap()).max().filter(|_| families.len() == MAX_FAMILIES);
             max_heap = failure.max_heap().max(fitted.unwrap_or(0)).saturating_sub(1);
             families.retain(|(seed, _)| seed.max_heap() <= max_heap);
-            for (seed, family) in families.iter_mut().filter(|(_, family)| family.sizes().iter().any(|&size| size > max_heap)) {
+            for (seed, family) in
+                families.iter_mut().filter(|(_, family)| family.sizes().iter().any(|&size| size > max_heap))
+            {
                 *family = finder.grow(seed, max_heap)?;
             }
         } else if let Some(place) = wrongly_held {

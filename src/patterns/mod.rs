@@ -82,8 +82,25 @@ enum Scheme {
 }
 
 impl Pattern {
-    fn new(kind: &'static str, statement: String, claim: Option<String>, max_heap: Option<u32>, support: u64, scheme: Scheme) -> Self {
-        Self { kind, statement, claim, max_heap, status: Status::Observed, support, proved_to_heap: None, fails_at: None, scheme }
+    fn new(
+        kind: &'static str,
+        statement: String,
+        claim: Option<String>,
+        max_heap: Option<u32>,
+        support: u64,
+        scheme: Scheme,
+    ) -> Self {
+        Self {
+            kind,
+            statement,
+            claim,
+            max_heap,
+            status: Status::Observed,
+            support,
+            proved_to_heap: None,
+            fails_at: None,
+            scheme,
+        }
     }
 
     /// The rule's range and evidence, in words.
@@ -119,7 +136,13 @@ impl Pattern {
             (Scheme::Periodic(periodic), ..) if rules.period.is_some() => (periodic.first_failure(rules), None),
             (Scheme::Complete, Some(claim), Some(bound)) => {
                 let reach = rules.max_heap().map_or(bound, |reach| reach.min(bound));
-                match prove(rules, &claim.parse()?, &Bounds::default(), reach, &Budget::new(control, MEMORY).steps(PROOF_STEPS)) {
+                match prove(
+                    rules,
+                    &claim.parse()?,
+                    &Bounds::default(),
+                    reach,
+                    &Budget::new(control, MEMORY).steps(PROOF_STEPS),
+                ) {
                     Err(error) if error.kind() == ErrorKind::Exhausted => return Ok(()),
                     found => (found?, Some(reach)),
                 }
@@ -138,7 +161,9 @@ impl Pattern {
     fn implies(&self, other: &Self, largest_heap: u32) -> bool {
         // A rule about nim values does not say which single heaps lose: it leaves out the values.
         let speaks_of_values = self.claim.as_ref().is_some_and(|claim| claim.contains("nimsum"));
-        let complete = matches!(self.scheme, Scheme::Complete) && self.fails_at.is_none() && (!speaks_of_values || matches!(other.scheme, Scheme::Complete));
+        let complete = matches!(self.scheme, Scheme::Complete)
+            && self.fails_at.is_none()
+            && (!speaks_of_values || matches!(other.scheme, Scheme::Complete));
         let sure_to = if self.status == Status::Proved { self.max_heap } else { self.proved_to_heap };
         let needs = other.max_heap.unwrap_or(if other.status == Status::Proved { u32::MAX } else { largest_heap });
         complete && Some(needs) <= if other.status == Status::Proved { sure_to } else { self.max_heap }
@@ -171,7 +196,8 @@ pub(crate) fn find(table: &Table, bounds: &Bounds, time: Duration, control: &Con
         // A period can only be proved well past the table's heaps.
         let max_heap = if table.game().periodicity().is_some() { quotient::MAX_HEAP } else { largest_heap };
         let budget = Budget::new(&solver_control, MEMORY).time(Some(time));
-        let solver = table.total().map(|_| scope.spawn(move || quotient::search(table.game(), table.play(), max_heap, budget)));
+        let solver =
+            table.total().map(|_| scope.spawn(move || quotient::search(table.game(), table.play(), max_heap, budget)));
         let patterns = observe(&evidence);
         while solver.as_ref().is_some_and(|solver| !solver.is_finished()) {
             if control.is_cancelled() || !patterns.as_ref().is_ok_and(|patterns| !patterns.is_empty()) {
@@ -191,11 +217,22 @@ pub(crate) fn find(table: &Table, bounds: &Bounds, time: Duration, control: &Con
     let mut guards = exclusions(bounds);
     guards.extend((Some(total) != table.total()).then(|| format!("total > {total}")));
     for pattern in patterns.iter_mut().filter(|pattern| pattern.status == Status::Observed) {
-        let heap_guard = (pattern.max_heap.is_none() && bounds.heap_bound().is_some()).then(|| format!("max > {largest_heap}"));
-        pattern.claim = pattern.claim.take().map(|claim| guards.iter().cloned().chain(heap_guard).chain([claim]).collect::<Vec<_>>().join(" || "));
+        let heap_guard =
+            (pattern.max_heap.is_none() && bounds.heap_bound().is_some()).then(|| format!("max > {largest_heap}"));
+        pattern.claim = pattern
+            .claim
+            .take()
+            .map(|claim| guards.iter().cloned().chain(heap_guard).chain([claim]).collect::<Vec<_>>().join(" || "));
     }
     let (losing_heaps, grid) = (small::losing_heaps(&evidence)?, Grid::new(&evidence)?);
-    Ok(Findings { patterns, fit_total: evidence.fit_total, exact_to_heap: rules.and_then(Rules::max_heap), losing_heaps, grid, scope: evidence.scope })
+    Ok(Findings {
+        patterns,
+        fit_total: evidence.fit_total,
+        exact_to_heap: rules.and_then(Rules::max_heap),
+        losing_heaps,
+        grid,
+        scope: evidence.scope,
+    })
 }
 
 fn observe(evidence: &Evidence<'_>) -> Result<Vec<Pattern>> {
@@ -204,6 +241,13 @@ fn observe(evidence: &Evidence<'_>) -> Result<Vec<Pattern>> {
     let explained = parity.as_ref().and_then(|parity| parity.max_heap).unwrap_or(0);
     patterns.extend(parity);
     patterns.extend(families::rule(evidence, explained)?);
+    // These two speak of positions in general, so one that stops short of the table says so first.
+    for pattern in patterns.iter_mut().filter(|pattern| pattern.kind != "count") {
+        if let Some(bound) = pattern.max_heap.filter(|&bound| bound < evidence.max_heap()) {
+            let statement = pattern.statement.replace("The game plays", "Within that bound it plays");
+            pattern.statement = format!("With heaps of at most {bound}: a{}", &statement[1..]);
+        }
+    }
     patterns.extend(small::rules(evidence)?);
     Ok(patterns)
 }

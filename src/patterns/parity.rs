@@ -45,9 +45,16 @@ impl Span {
     /// The equations that the span obeys, each as its sizes and the parity of their counts' sum.
     fn equations(&self, sizes: &[u32]) -> Vec<(Vec<u32>, u32)> {
         let is_pivot = |bit: u32| self.0.iter().any(|base| base.ilog2() == bit);
-        let equation = |free: u32| self.0.iter().filter(|&&base| base >> free & 1 == 1).fold(1u64 << free, |bits, base| bits | 1 << base.ilog2());
+        let equation = |free: u32| {
+            self.0
+                .iter()
+                .filter(|&&base| base >> free & 1 == 1)
+                .fold(1u64 << free, |bits, base| bits | 1 << base.ilog2())
+        };
         let equations = [0].iter().chain(sizes).filter(|&&bit| !is_pivot(bit)).map(|&free| equation(free));
-        equations.map(|bits| (sizes.iter().copied().filter(|&size| bits >> size & 1 == 1).collect(), bits as u32 & 1)).collect()
+        equations
+            .map(|bits| (sizes.iter().copied().filter(|&size| bits >> size & 1 == 1).collect(), bits as u32 & 1))
+            .collect()
     }
 
     /// The equations as a claim, and in words.
@@ -56,16 +63,25 @@ impl Span {
         if self.0.is_empty() || equations.is_empty() {
             return if self.0.is_empty() { ("false".into(), "never".into()) } else { ("true".into(), "always".into()) };
         }
-        let words: Vec<_> = equations.iter().map(|(sizes, odd)| format!("{} is {}", sum(sizes), if *odd == 1 { "odd" } else { "even" })).collect();
-        (all(equations.iter().map(|(sizes, odd)| parity(sizes, *odd)).collect()), format!("exactly when {}", listed(&words, "and")))
+        let words: Vec<_> = equations
+            .iter()
+            .map(|(sizes, odd)| format!("{} is {}", sum(sizes), if *odd == 1 { "odd" } else { "even" }))
+            .collect();
+        (
+            all(equations.iter().map(|(sizes, odd)| parity(sizes, *odd)).collect()),
+            format!("exactly when {}", listed(&words, "and")),
+        )
     }
 }
 
 /// Small positions, and those of up to three heaps, with whether each loses; by largest heap.
 fn samples(evidence: &Evidence<'_>, max_heap: u32) -> Result<Vec<(Position, bool)>> {
     let index = Index::new(evidence.fit_total.min(24), Some(max_heap))?;
-    let small = (0..=index.total()).flat_map(|total| (0..index.layer(total)).map(move |rank| (total, rank))).map(|(total, rank)| index.unrank(total, rank));
-    let few = (1..=max_heap).flat_map(|a| (0..=a).flat_map(move |b| (0..=b).map(move |c| Position::from_groups([(a, 1), (b, 1), (c, 1)]))));
+    let small = (0..=index.total())
+        .flat_map(|total| (0..index.layer(total)).map(move |rank| (total, rank)))
+        .map(|(total, rank)| index.unrank(total, rank));
+    let few = (1..=max_heap)
+        .flat_map(|a| (0..=a).flat_map(move |b| (0..=b).map(move |c| Position::from_groups([(a, 1), (b, 1), (c, 1)]))));
     let mut samples = Vec::new();
     for position in small.chain(few) {
         samples.extend(evidence.loses(&position)?.map(|loses| (position, loses)));
@@ -90,15 +106,21 @@ impl Fit<'_> {
     fn spans(&self, max_heap: u32) -> Option<[Span; 2]> {
         let mut spans = [Span::default(), Span::default()];
         let samples = self.samples.iter().take_while(|(position, _)| position.max_heap() <= max_heap);
-        let mut samples = samples.map(|(position, loses)| (usize::from(self.is_exception(position)), parities(position), *loses));
+        let mut samples =
+            samples.map(|(position, loses)| (usize::from(self.is_exception(position)), parities(position), *loses));
         samples.clone().filter(|sample| sample.2).for_each(|(side, vector, _)| spans[side].add(vector));
         samples.all(|(side, vector, loses)| loses || spans[side].reduce(vector) != 0).then_some(spans)
     }
 
     /// The equations' short form, if a sum of the claim language has `value` at just the losses.
     fn named(&self, max_heap: u32, exceptions: bool, value: u32) -> Option<(String, String)> {
-        let samples = self.samples.iter().filter(|(position, _)| position.max_heap() <= max_heap && self.is_exception(position) == exceptions);
-        let agrees = |sum: &dyn Fn(&Position) -> u32| samples.clone().all(|(position, loses)| *loses == (sum(position) == value));
+        let samples = self
+            .samples
+            .iter()
+            .filter(|(position, _)| position.max_heap() <= max_heap && self.is_exception(position) == exceptions);
+        let agrees = |sum: &dyn Fn(&Position) -> u32| {
+            samples.clone().all(|(position, loses)| *loses == (sum(position) == value))
+        };
         let (name, words) = if agrees(&|position| position.heaps().fold(0, |sum, heap| sum ^ heap)) {
             ("xor", "sizes")
         } else {
@@ -112,7 +134,9 @@ impl Fit<'_> {
     fn spell(&self, fitted: u32, max_heap: u32) -> Option<(String, String)> {
         let [ordinary, exceptional] = self.spans(fitted.min(max_heap))?;
         let named = self.named(max_heap.min(fitted), false, 0);
-        let (claim, words) = named.clone().or_else(|| (max_heap <= fitted).then(|| ordinary.spell(&(1..=max_heap).collect::<Vec<_>>())))?;
+        let (claim, words) = named
+            .clone()
+            .or_else(|| (max_heap <= fitted).then(|| ordinary.spell(&(1..=max_heap).collect::<Vec<_>>())))?;
         let Some(fickle) = self.fickle else { return Some((loss_when(&claim), format!("A position loses {words}"))) };
         let fickle = &fickle[..fickle.partition_point(|&size| size <= max_heap)];
         let like_nim = self.named(max_heap.min(fitted), true, 1);
@@ -120,7 +144,9 @@ impl Fit<'_> {
         let explicit = (fickle.last() <= Some(&fitted)).then(|| exceptional.spell(fickle));
         let (their_claim, their_words) = like_nim.filter(|_| fickle.len() > 1).or(explicit)?;
         let (region, elsewhere) = match fickle.last() {
-            Some(&last) if last as usize != fickle.len() => (format!("heaps == {}", sum(fickle)), format!("heaps != {}", sum(fickle))),
+            Some(&last) if last as usize != fickle.len() => {
+                (format!("heaps == {}", sum(fickle)), format!("heaps != {}", sum(fickle)))
+            }
             _ => (format!("max <= {}", fickle.len()), format!("max > {}", fickle.len())),
         };
         let which = match fickle {
@@ -140,7 +166,8 @@ pub(super) fn rule(evidence: &Evidence<'_>) -> Result<Option<Pattern>> {
     if fitted < LEAST_HEAP || evidence.fit_total < 12 {
         return Ok(None);
     }
-    let (samples, values) = (samples(evidence, fitted)?, NimValues::new(evidence.table.game(), fitted, &evidence.control.quiet())?);
+    let (samples, values) =
+        (samples(evidence, fitted)?, NimValues::new(evidence.table.game(), fitted, &evidence.control.quiet())?);
     let mut fickle = Vec::new();
     for size in 1..=evidence.max_heap() {
         fickle.extend((evidence.loses(&Position::from_groups([(size, 2)]))? == Some(false)).then_some(size));
@@ -150,14 +177,21 @@ pub(super) fn rule(evidence: &Evidence<'_>) -> Result<Option<Pattern>> {
         let fit = Fit { samples: &samples, fickle, values: &values };
         let consistent = (1..=fitted).take_while(|&max_heap| fit.spans(max_heap).is_some()).count() as u32;
         let mut max_heap = if consistent == fitted { evidence.max_heap() } else { consistent };
-        while max_heap >= LEAST_HEAP && Some(max_heap) > best.as_ref().and_then(|best| best.max_heap) && samples.iter().any(|sample| sample.1) {
+        while max_heap >= LEAST_HEAP
+            && Some(max_heap) > best.as_ref().and_then(|best| best.max_heap)
+            && samples.iter().any(|sample| sample.1)
+        {
             let Some((claim, statement)) = fit.spell(consistent, max_heap) else {
                 max_heap = consistent.min(max_heap - 1);
                 continue;
             };
             match evidence.test(&claim, max_heap)? {
-                Test::Holds(support) => best = Some(Pattern::new("parity", statement, Some(claim), Some(max_heap), support, Scheme::Complete)),
-                Test::FailsAt(position) => max_heap = position.max_heap().saturating_sub(1),
+                Test::Holds(support) => {
+                    best =
+                        Some(Pattern::new("parity", statement, Some(claim), Some(max_heap), support, Scheme::Complete))
+                }
+                // Among the fitted heaps the equations change with the bound, so each bound is tried.
+                Test::FailsAt(position) => max_heap = (position.max_heap().max(consistent + 1) - 1).min(max_heap - 1),
                 Test::Unknown => max_heap /= 2,
             }
         }
@@ -170,13 +204,16 @@ pub(super) fn rule(evidence: &Evidence<'_>) -> Result<Option<Pattern>> {
 pub(crate) fn plays_like_nim(rules: &Rules, control: &Control) -> Result<bool> {
     let values = NimValues::new(&rules.game, rules.proved_to_heap(), control)?;
     let mut kinds = FxHashSet::default();
-    let heaps: Vec<_> = (1..=rules.proved_to_heap()).filter(|&heap| kinds.insert((rules.add(0, heap, 1), values.get(heap)))).collect();
+    let heaps: Vec<_> =
+        (1..=rules.proved_to_heap()).filter(|&heap| kinds.insert((rules.add(0, heap, 1), values.get(heap)))).collect();
     let (mut waiting, mut seen) = (vec![(0, 0, true)], FxHashSet::default());
     while let Some((element, sum, all_fickle)) = waiting.pop() {
         if rules.is_loss(element) != (sum == u32::from(all_fickle)) {
             return Ok(false);
         }
-        let with = |&heap: &u32| (rules.add(element, heap, 1), sum ^ values.get(heap), all_fickle && !rules.is_loss(rules.add(0, heap, 2)));
+        let with = |&heap: &u32| {
+            (rules.add(element, heap, 1), sum ^ values.get(heap), all_fickle && !rules.is_loss(rules.add(0, heap, 2)))
+        };
         waiting.extend(heaps.iter().map(with).filter(|&state| seen.insert(state)));
     }
     Ok(true)

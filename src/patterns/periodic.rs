@@ -15,7 +15,8 @@ impl Numbers {
     /// The same set with the shortest period and prefix.
     pub fn new(least: u32, mut members: Vec<bool>, period: u32) -> Self {
         let cycle = &members[members.len() - period as usize..];
-        let short = (1..=cycle.len()).find(|&short| cycle.chunks(short).all(|part| part == &cycle[..short])).unwrap_or(1);
+        let short =
+            (1..=cycle.len()).find(|&short| cycle.chunks(short).all(|part| part == &cycle[..short])).unwrap_or(1);
         while members.len() > short && members[members.len() - 1] == members[members.len() - 1 - short] {
             members.pop();
         }
@@ -37,7 +38,9 @@ impl Numbers {
     }
 
     fn residues(&self) -> Vec<u32> {
-        (0..self.period).filter(|&residue| self.contains(self.start().next_multiple_of(self.period) + residue)).collect()
+        (0..self.period)
+            .filter(|&residue| self.contains(self.start().next_multiple_of(self.period) + residue))
+            .collect()
     }
 
     /// An expression in `name`.
@@ -47,7 +50,9 @@ impl Numbers {
         if !residues.is_empty() {
             let mut parts = Vec::new();
             parts.extend((self.start() > self.least).then(|| format!("{name} >= {}", self.start())));
-            parts.extend((self.period > 1).then(|| any(residues.iter().map(|residue| format!("{name} % {} == {residue}", self.period)).collect())));
+            parts.extend((self.period > 1).then(|| {
+                any(residues.iter().map(|residue| format!("{name} % {} == {residue}", self.period)).collect())
+            }));
             cases.push(all(parts));
         }
         any(cases)

@@ -29,12 +29,14 @@ pub(super) struct Stroke {
 /// The heaps of a row: runs of dots with no gap or cut.
 fn heaps(row: &[Dot]) -> impl Iterator<Item = Range<usize>> + '_ {
     let runs = row.chunk_by(|a, b| a.present && b.present && !a.cut_after);
-    runs.scan(0, |end, run| Some((std::mem::replace(end, *end + run.len())..*end, run[0].present))).filter_map(|(run, present)| present.then_some(run))
+    runs.scan(0, |end, run| Some((std::mem::replace(end, *end + run.len())..*end, run[0].present)))
+        .filter_map(|(run, present)| present.then_some(run))
 }
 
 impl Board {
     pub fn new(position: &Position) -> Self {
-        let mut rows: Vec<_> = position.heaps().map(|size| vec![Dot { present: true, cut_after: false }; size as usize]).collect();
+        let mut rows: Vec<_> =
+            position.heaps().map(|size| vec![Dot { present: true, cut_after: false }; size as usize]).collect();
         rows.reverse();
         Self(rows)
     }
@@ -52,7 +54,11 @@ impl Board {
 
     /// The stroke that makes `step` in the first heap of its size.
     pub fn stroke(&self, step: &Move) -> Option<Stroke> {
-        let (row, heap) = self.0.iter().enumerate().find_map(|(number, row)| Some((number, heaps(row).find(|heap| heap.len() == step.heap as usize)?)))?;
+        let (row, heap) = self
+            .0
+            .iter()
+            .enumerate()
+            .find_map(|(number, row)| Some((number, heaps(row).find(|heap| heap.len() == step.heap as usize)?)))?;
         let [first, second, third] = step.leaves.0.map(|size| size as usize);
         let erased = heap.start + first..heap.end - second - third;
         let cuts = [erased.is_empty().then(|| erased.start - 1), (third > 0).then(|| heap.end - third - 1)];
@@ -70,16 +76,27 @@ impl Board {
         if let Some(dot) = touched().find(|&dot| !row.get(dot).is_some_and(|dot| dot.present)) {
             return Err(format!("row {} has no dot at place {}", stroke.row + 1, dot + 1));
         }
-        let heap = heaps(row).find(|heap| touched().all(|dot| heap.contains(&dot))).ok_or("a move stays within one run of dots")?;
+        let heap = heaps(row)
+            .find(|heap| touched().all(|dot| heap.contains(&dot)))
+            .ok_or("a move stays within one run of dots")?;
         let left = self.after(&stroke);
-        let mut leaves: Vec<_> = heaps(&left.0[stroke.row]).filter(|part| heap.contains(&part.start)).map(|part| part.len() as u32).collect();
+        let mut leaves: Vec<_> = heaps(&left.0[stroke.row])
+            .filter(|part| heap.contains(&part.start))
+            .map(|part| part.len() as u32)
+            .collect();
         leaves.sort_unstable_by(|a, b| b.cmp(a));
-        if game.digit(stroke.erased.len() as u32).leaves(leaves.iter().sum()).iter().any(|option| option.heaps() == leaves) {
+        if game
+            .digit(stroke.erased.len() as u32)
+            .leaves(leaves.iter().sum())
+            .iter()
+            .any(|option| option.heaps() == leaves)
+        {
             return Ok(stroke);
         }
         let spell = |leaves: &[u32]| if leaves.is_empty() { "0".into() } else { joined(leaves, "+") };
         let options = game.options(heap.len() as u32);
-        let list = joined(options.iter().take(12).map(|option| spell(option.heaps())), ", ") + if options.len() > 12 { ", ..." } else { "" };
+        let list = joined(options.iter().take(12).map(|option| spell(option.heaps())), ", ")
+            + if options.len() > 12 { ", ..." } else { "" };
         let allowed = if options.is_empty() { "it has no move".into() } else { format!("it can become {list}") };
         Err(format!("in {game}, a heap of {} cannot become {}: {allowed}", heap.len(), spell(&leaves)))
     }
@@ -100,7 +117,11 @@ impl Board {
         let form = || "that is not a move; type `help` to see how to write one".to_owned();
         let places = |part: &str| {
             let words = part.split(|c: char| c.is_whitespace() || ",-:".contains(c)).filter(|word| !word.is_empty());
-            words.map(|word| word.parse::<u16>().ok().and_then(|place| usize::from(place).checked_sub(1)).ok_or_else(form)).collect::<Result<Vec<_>, _>>()
+            words
+                .map(|word| {
+                    word.parse::<u16>().ok().and_then(|place| usize::from(place).checked_sub(1)).ok_or_else(form)
+                })
+                .collect::<Result<Vec<_>, _>>()
         };
         let (dots, cuts) = text.split_once(['/', '|']).unwrap_or((text, ""));
         let cuts = places(&cuts.replace(['/', '|'], " "))?;
@@ -110,7 +131,11 @@ impl Board {
             [row, first, last] => (row, first.min(last)..first.max(last) + 1),
             _ => return Err(form()),
         };
-        if row < self.0.len() { Ok(Stroke { row, erased, cuts }) } else { Err(format!("there is no row {}: the board has {}", row + 1, counted(self.0.len() as u64, "row"))) }
+        if row < self.0.len() {
+            Ok(Stroke { row, erased, cuts })
+        } else {
+            Err(format!("there is no row {}: the board has {}", row + 1, counted(self.0.len() as u64, "row")))
+        }
     }
 }
 
@@ -120,7 +145,9 @@ impl fmt::Display for Board {
         let width = longest.to_string().len();
         writeln!(f, "        {}", joined((1..=longest).map(|place| format!("{place:>width$}")), " "))?;
         for (number, row) in self.0.iter().enumerate() {
-            let dots = row.iter().map(|dot| format!("{:>width$}{}", if dot.present { 'o' } else { '.' }, if dot.cut_after { '|' } else { ' ' }));
+            let dots = row.iter().map(|dot| {
+                format!("{:>width$}{}", if dot.present { 'o' } else { '.' }, if dot.cut_after { '|' } else { ' ' })
+            });
             writeln!(f, "row {:<3} {}", number + 1, joined(dots, "").trim_end())?;
         }
         Ok(())

@@ -53,7 +53,11 @@ impl<'a> Match<'a> {
         self.said += &format!("\n{}\n", self.board);
         self.over = !self.board.position().can_move(self.game);
         if self.over {
-            self.said += if self.play.ending().is_win() == player_to_move { "No move is left. You win.\n" } else { "No move is left. I win.\n" };
+            self.said += if self.play.ending().is_win() == player_to_move {
+                "No move is left. You win.\n"
+            } else {
+                "No move is left. I win.\n"
+            };
         }
         self.over
     }
@@ -87,7 +91,8 @@ impl<'a> Match<'a> {
             "quit" | "q" | "exit" => (self.said, self.over) = (format!("{}Goodbye.\n", self.said), true),
             "hint" | "h" => {
                 if let Some((step, stroke, wins)) = self.best()? {
-                    let why = if wins { "This wins" } else { "Every move loses against perfect play. This takes the least" };
+                    let why =
+                        if wins { "This wins" } else { "Every move loses against perfect play. This takes the least" };
                     self.said += &format!("{why}: {stroke}   ({step})\n");
                 }
             }
@@ -130,7 +135,9 @@ mod tests {
             let player_starts = !Solver::new(&game, play).wins(&start.heaps().collect::<Vec<_>>());
             let mut duel = Match::new(&game, play, &oracle, &start, player_starts).unwrap();
             while !duel.over {
-                let heap = rng.choice(duel.board.position().heaps().filter(|&heap| game.can_move(heap)).collect::<Vec<_>>()).unwrap();
+                let heap = rng
+                    .choice(duel.board.position().heaps().filter(|&heap| game.can_move(heap)).collect::<Vec<_>>())
+                    .unwrap();
                 let step = Move { heap, leaves: rng.choice(game.options(heap)).unwrap() };
                 let stroke = duel.board.stroke(&step).unwrap();
                 assert_eq!(Some(duel.board.after(&stroke).position()), duel.board.position().after(&step));

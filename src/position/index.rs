@@ -64,7 +64,11 @@ impl Index {
         // With a large total only a few columns fit the limits, so their number is searched for.
         let (mut narrow, mut wide) = (0, total.clamp(1, MAX_COLUMNS) + 1);
         while narrow + 1 < wide {
-            let max_heap = if narrow == 0 && total < MAX_COLUMNS / 2 { wide - 1 } else { narrow.midpoint(wide).min(2 * narrow + 2) };
+            let max_heap = if narrow == 0 && total < MAX_COLUMNS / 2 {
+                wide - 1
+            } else {
+                narrow.midpoint(wide).min(2 * narrow + 2)
+            };
             match Self::new(total, Some(max_heap)) {
                 Ok(index) if rank < index.layer(total) => return Ok(index),
                 Ok(_) => narrow = max_heap,

@@ -158,13 +158,18 @@ impl Position {
     /// Visits the moves in the documented order of [`Move`], until `visit` breaks. No two lead to
     /// the same position: the larger of two heaps moved in would have to be among its own leaves.
     pub(crate) fn try_moves<B>(&self, game: &Game, mut visit: impl FnMut(Move) -> ControlFlow<B>) -> ControlFlow<B> {
-        self.groups.iter().try_for_each(|&Group { size: heap, .. }| game.try_options(heap, |leaves| visit(Move { heap, leaves })))
+        self.groups
+            .iter()
+            .try_for_each(|&Group { size: heap, .. }| game.try_options(heap, |leaves| visit(Move { heap, leaves })))
     }
 
     /// Refuses a position with too many moves to go through.
     pub(crate) fn check_move_count(&self, game: &Game) -> Result<()> {
-        let count = |moves: u64, group: &Group| Some(moves + game.option_estimate(group.size, MAX_MOVES)).filter(|&moves| moves <= MAX_MOVES);
-        let too_many = || Error::exhausted(format!("the position has more than {} moves, too many to list", grouped(MAX_MOVES)));
+        let count = |moves: u64, group: &Group| {
+            Some(moves + game.option_estimate(group.size, MAX_MOVES)).filter(|&moves| moves <= MAX_MOVES)
+        };
+        let too_many =
+            || Error::exhausted(format!("the position has more than {} moves, too many to list", grouped(MAX_MOVES)));
         self.groups.iter().try_fold(0, count).map(drop).ok_or_else(too_many)
     }
 

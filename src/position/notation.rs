@@ -20,21 +20,24 @@ fn parse(text: &str) -> Result<Position, String> {
     let text = text.trim_matches(is_separator);
     let inside = |text: &'_ str, open, close| Some(text.strip_prefix(open)?.strip_suffix(close)?.to_owned());
     let mut position = Position::default();
-    let filled = if let Some(counts) = text.strip_prefix(['K', 'k']).and_then(|rest| inside(rest.trim_start(), '(', ')')) {
-        position.assign_counts(parse_counts(&counts)?)
-    } else if let Some(list) = inside(text, '(', ')') {
-        let numbers: Vec<_> = fields(&list).take(8).map(number).collect::<Result<_, _>>()?;
-        let (counts, heaps) = (joined(&numbers, ","), joined(&numbers, "+"));
-        return Err(format!("bare brackets can mean counts or heaps; write K({counts}) for counts by size, or {heaps} for heaps"));
-    } else if text.contains('o') && text.chars().all(|c| c == 'o' || c == '.' || is_separator(c)) {
-        position.assign(text.split(|c| c != 'o').map(|row| u32::try_from(row.len()).unwrap_or(u32::MAX)))
-    } else if text.is_empty() {
-        return Err("it is empty; the position with no heaps is 0".into());
-    } else if text.chars().all(|c| "oOxX.*|_-#•·●○◦".contains(c) || c.is_whitespace()) {
-        return Err("a drawing has `o` for a token and `.` for a gap, as in o.ooo.ooooo".into());
-    } else {
-        position.assign_groups(parse_heaps(inside(text, '[', ']').as_deref().unwrap_or(text))?.into_iter())
-    };
+    let filled =
+        if let Some(counts) = text.strip_prefix(['K', 'k']).and_then(|rest| inside(rest.trim_start(), '(', ')')) {
+            position.assign_counts(parse_counts(&counts)?)
+        } else if let Some(list) = inside(text, '(', ')') {
+            let numbers: Vec<_> = fields(&list).take(8).map(number).collect::<Result<_, _>>()?;
+            let (counts, heaps) = (joined(&numbers, ","), joined(&numbers, "+"));
+            return Err(format!(
+                "bare brackets can mean counts or heaps; write K({counts}) for counts by size, or {heaps} for heaps"
+            ));
+        } else if text.contains('o') && text.chars().all(|c| c == 'o' || c == '.' || is_separator(c)) {
+            position.assign(text.split(|c| c != 'o').map(|row| u32::try_from(row.len()).unwrap_or(u32::MAX)))
+        } else if text.is_empty() {
+            return Err("it is empty; the position with no heaps is 0".into());
+        } else if text.chars().all(|c| "oOxX.*|_-#•·●○◦".contains(c) || c.is_whitespace()) {
+            return Err("a drawing has `o` for a token and `.` for a gap, as in o.ooo.ooooo".into());
+        } else {
+            position.assign_groups(parse_heaps(inside(text, '[', ']').as_deref().unwrap_or(text))?.into_iter())
+        };
     filled.map_err(|error| error.to_string())?;
     Ok(position)
 }
@@ -83,7 +86,10 @@ mod tests {
     #[test]
     fn every_notation_reads() {
         let table: [(&str, &[&str]); 6] = [
-            ("5+4+3", &["3 4 5", "3+4+5", "3,4,5", "3;4;5", "[3, 4, 5]", "\"3\"\t\"4\"\t\"5\"", "3,0,4,,5,,", "3 + 4 + 5"]),
+            (
+                "5+4+3",
+                &["3 4 5", "3+4+5", "3,4,5", "3;4;5", "[3, 4, 5]", "\"3\"\t\"4\"\t\"5\"", "3,0,4,,5,,", "3 + 4 + 5"],
+            ),
             ("2+2+1+1+1", &["1^3 2^2", "K(3,2)", "k (3, 2, 0)", "1 2 1 2 1", "\"K(3,2)\",,"]),
             ("6+3+3+1", &["K(1,0,2,0,0,1)"]),
             ("11+1", &["o.ooooooooooo", "..o ooooooooooo."]),

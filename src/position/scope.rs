@@ -32,7 +32,9 @@ impl Bounds {
     /// The largest total that the bounds allow, if they set one.
     pub fn total_bound(&self) -> Option<u32> {
         let heaps = 1..=self.heap_bound().unwrap_or(0);
-        let corner = |counts: &Vec<u32>| heaps.zip(counts).fold(0u32, |total, (size, &count)| total.saturating_add(size.saturating_mul(count)));
+        let corner = |counts: &Vec<u32>| {
+            heaps.zip(counts).fold(0u32, |total, (size, &count)| total.saturating_add(size.saturating_mul(count)))
+        };
         self.total.into_iter().chain(self.counts.as_ref().map(corner)).min()
     }
 
@@ -58,7 +60,9 @@ pub(crate) struct Run<'a> {
 
 impl Run<'_> {
     pub fn position(&self, twos: u32) -> Position {
-        Position::from_groups(self.groups.iter().map(|group| (group.size, group.count)).chain([(2, twos), (1, self.rest - 2 * twos)]))
+        Position::from_groups(
+            self.groups.iter().map(|group| (group.size, group.count)).chain([(2, twos), (1, self.rest - 2 * twos)]),
+        )
     }
 }
 
@@ -87,11 +91,14 @@ impl Scope {
     pub fn new(bounds: Bounds, total: u32) -> Result<Self> {
         let index = Index::new(total, bounds.heap_bound())?;
         let mut capacity = vec![0];
-        (1..=index.max_heap()).for_each(|k| capacity.push(capacity[k as usize - 1] + u64::from(k) * u64::from(bounds.most(k))));
+        (1..=index.max_heap())
+            .for_each(|k| capacity.push(capacity[k as usize - 1] + u64::from(k) * u64::from(bounds.most(k))));
         let mut scope = Self { bounds, index, capacity, counted: FxHashMap::default() };
         let mut steps = 0;
         for layer in scope.layers() {
-            let too_many = || Error::input("this range is too intricate to count; lower the total, or drop --max-rows or --counts");
+            let too_many = || {
+                Error::input("this range is too intricate to count; lower the total, or drop --max-rows or --counts")
+            };
             scope.tally(layer, scope.index.max_heap(), scope.rows(), &mut steps).ok_or_else(too_many)?;
         }
         Ok(scope)
@@ -116,7 +123,9 @@ impl Scope {
     pub fn contains(&self, position: &Position) -> bool {
         let groups = position.groups();
         u32::try_from(position.total()).is_ok_and(|total| self.layers().contains(&total))
-            && groups.iter().all(|group| group.size <= self.index.max_heap() && group.count <= self.bounds.most(group.size))
+            && groups
+                .iter()
+                .all(|group| group.size <= self.index.max_heap() && group.count <= self.bounds.most(group.size))
             && groups.iter().map(|group| group.count).sum::<u32>() <= self.rows()
     }
 
@@ -157,7 +166,10 @@ impl Scope {
             return Some(size);
         }
         let k = k.min(r);
-        let size = self.counts(r, k, rows).map(|count| self.tally(r - k * count, k - 1, rows - count, steps)).sum::<Option<u64>>()?;
+        let size = self
+            .counts(r, k, rows)
+            .map(|count| self.tally(r - k * count, k - 1, rows - count, steps))
+            .sum::<Option<u64>>()?;
         self.counted.insert((r, k, rows.min(r)), size);
         (*steps < MAX_STEPS && self.counted.len() < MAX_STATES).then_some(size)
     }
@@ -170,7 +182,9 @@ impl Scope {
         let (mut r, mut k, mut rows, mut rank) = (layer, self.index.max_heap(), self.rows(), 0);
         while k.min(r) > 2 && (rows < r || self.bounds.counts.is_some()) {
             k = k.min(r);
-            let holds = |&count: &u32| before.checked_sub(self.size(r - k * count, k - 1, rows - count)).map(|rest| before = rest).is_none();
+            let holds = |&count: &u32| {
+                before.checked_sub(self.size(r - k * count, k - 1, rows - count)).map(|rest| before = rest).is_none()
+            };
             let count = self.counts(r, k, rows).find(holds).unwrap_or(0);
             rank += self.index.offset(r, k, count);
             (r, k, rows) = (r - k * count, k - 1, rows - count);
@@ -195,7 +209,11 @@ impl Scope {
             let (size, most) = (self.layer_size(layer), most(layer));
             (0..size.div_ceil(most)).map(move |task| {
                 let (first, last) = (task * most, size.min((task + 1) * most) - 1);
-                Task { layer, ranks: self.rank_of(layer, first)..self.rank_of(layer, last) + 1, positions: last + 1 - first }
+                Task {
+                    layer,
+                    ranks: self.rank_of(layer, first)..self.rank_of(layer, last) + 1,
+                    positions: last + 1 - first,
+                }
             })
         })
     }
@@ -205,7 +223,14 @@ impl Scope {
         self.block((task.layer, self.index.max_heap(), self.rows()), 0, &task.ranks, &mut Vec::new(), &mut visit)
     }
 
-    fn block<B>(&self, (r, k, rows): (u32, u32, u32), at: u64, ranks: &Range<u64>, groups: &mut Vec<Group>, visit: &mut impl FnMut(&Run<'_>) -> ControlFlow<B>) -> ControlFlow<B> {
+    fn block<B>(
+        &self,
+        (r, k, rows): (u32, u32, u32),
+        at: u64,
+        ranks: &Range<u64>,
+        groups: &mut Vec<Group>,
+        visit: &mut impl FnMut(&Run<'_>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         let twos = self.twos(r, k.min(2), rows);
         let (first, end) = (ranks.start.max(at + u64::from(twos.start)), ranks.end.min(at + u64::from(twos.end)));
         if first < end {
@@ -246,7 +271,10 @@ mod tests {
             let (scope, most) = (Scope::new(bounds, rng.u32(8..20)).unwrap(), rng.u64(1..40));
             let index = Index::new(20, None).unwrap();
             let all = (0..=20).flat_map(|layer| (0..index.layer(layer)).map(move |rank| (layer, rank)));
-            let expected: Vec<_> = all.map(|(layer, rank)| (rank, index.unrank(layer, rank))).filter(|(_, position)| scope.contains(position)).collect();
+            let expected: Vec<_> = all
+                .map(|(layer, rank)| (rank, index.unrank(layer, rank)))
+                .filter(|(_, position)| scope.contains(position))
+                .collect();
             let mut found = Vec::new();
             for task in scope.tasks(|_| most) {
                 let before = found.len();

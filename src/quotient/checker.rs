@@ -27,7 +27,8 @@ pub(super) fn check(game: &Reference, claim: &Claim<'_>, stop: &dyn Fn() -> bool
     if losing[0] == game.wins_with_no_move() || images[0] != 0 {
         return Err("the empty position has the wrong outcome".into());
     }
-    let completions: Vec<BitVec<u64>> = times.iter().map(|row| row.iter().map(|&product| losing[product as usize]).collect()).collect();
+    let completions: Vec<BitVec<u64>> =
+        times.iter().map(|row| row.iter().map(|&product| losing[product as usize]).collect()).collect();
     let mut least = vec![Vec::<BitVec<u64>>::new(); losing.len()];
     for (heap, &image) in images.iter().enumerate().skip(1).take_while(|_| !stop()) {
         let mut options = bitvec![u64, Lsb0; 0; losing.len()];
@@ -40,7 +41,8 @@ pub(super) fn check(game: &Reference, claim: &Claim<'_>, stop: &dyn Fn() -> bool
             }
             continue;
         }
-        let shares_completion = |option: usize| words(&completions[option], &completions[image]).any(|(a, b)| a & b != 0);
+        let shares_completion =
+            |option: usize| words(&completions[option], &completions[image]).any(|(a, b)| a & b != 0);
         if options.iter_ones().any(shares_completion) {
             return Err(format!("a move in heap {heap} leads from a loss to a loss"));
         }
@@ -97,7 +99,13 @@ fn all_images(game: &Reference, claim: &Claim<'_>) -> Result<Vec<usize>, String>
 
 /// Adds a heap's pair and all its products to the `least` pairs. False if one is a win whose
 /// options are all wins. A pair with more options than another of its element cannot fail first.
-fn close(least: &mut [Vec<BitVec<u64>>], heap: Pair, times: &[Vec<u16>], losing: &[bool], stop: &dyn Fn() -> bool) -> bool {
+fn close(
+    least: &mut [Vec<BitVec<u64>>],
+    heap: Pair,
+    times: &[Vec<u16>],
+    losing: &[bool],
+    stop: &dyn Fn() -> bool,
+) -> bool {
     let within = |a: &BitVec<u64>, b: &BitVec<u64>| words(a, b).all(|(a, b)| a & !b == 0);
     if least[heap.0].iter().any(|known| within(known, &heap.1)) {
         return true;

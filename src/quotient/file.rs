@@ -50,13 +50,19 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
 
 /// Reads a rules file. One that is not as `solve` wrote it must pass the checker.
 pub(crate) fn read(bytes: &[u8], path: &Path) -> Result<Rules> {
-    let refuse = |kind, what: String| Error::in_file(kind, path, format!("{}; `rownim solve GAME -o FILE` writes a rules file", printable(&what)));
-    let found: Value = serde_json::from_slice(without_mark(bytes)).map_err(|cause| refuse(ErrorKind::Format, format!("not a rownim table or a whole rules file: {cause}")))?;
+    let refuse = |kind, what: String| {
+        Error::in_file(kind, path, format!("{}; `rownim solve GAME -o FILE` writes a rules file", printable(&what)))
+    };
+    let found: Value = serde_json::from_slice(without_mark(bytes))
+        .map_err(|cause| refuse(ErrorKind::Format, format!("not a rownim table or a whole rules file: {cause}")))?;
     if found["format"] != FORMAT {
         return Err(refuse(ErrorKind::Format, "not a rownim table or rules file".into()));
     }
     if found["version"].as_u64().is_some_and(|version| version > VERSION) {
-        let what = format!("format version {} is newer than version {VERSION}, which this rownim reads; upgrade rownim", found["version"]);
+        let what = format!(
+            "format version {} is newer than version {VERSION}, which this rownim reads; upgrade rownim",
+            found["version"]
+        );
         return Err(Error::in_file(ErrorKind::Format, path, what));
     }
     let rules = Stored::deserialize(&found).map_err(|cause| cause.to_string()).and_then(Stored::into_rules);
@@ -75,8 +81,14 @@ pub(crate) fn read(bytes: &[u8], path: &Path) -> Result<Rules> {
 impl Stored {
     fn into_rules(self) -> Result<Rules, String> {
         let game: Game = self.code.parse().map_err(|cause: Error| cause.to_string())?;
-        let play = [Play::Misere, Play::Normal].into_iter().find(|play| play.key() == self.play).ok_or("the play is not misere or normal")?;
-        if self.order > MAX_ORDER || self.generators.len() > self.order || !(1..=MAX_HEAP as usize + 1).contains(&self.heap_images.len()) {
+        let play = [Play::Misere, Play::Normal]
+            .into_iter()
+            .find(|play| play.key() == self.play)
+            .ok_or("the play is not misere or normal")?;
+        if self.order > MAX_ORDER
+            || self.generators.len() > self.order
+            || !(1..=MAX_HEAP as usize + 1).contains(&self.heap_images.len())
+        {
             return Err(format!("the limits are order {MAX_ORDER} and heap {MAX_HEAP}"));
         }
         if self.p_portion.iter().chain(&self.heap_images).any(|&element| element as usize >= self.order) {
@@ -84,15 +96,29 @@ impl Stored {
         }
         let mut losing = vec![false; self.order];
         self.p_portion.iter().for_each(|&element| losing[element as usize] = true);
-        let generators: Vec<_> = self.generators.into_iter().map(|StoredGenerator { heap, times }| Generator { heap, times }).collect();
+        let generators: Vec<_> =
+            self.generators.into_iter().map(|StoredGenerator { heap, times }| Generator { heap, times }).collect();
         let whole = generators.iter().all(|generator| generator.times.len() == self.order);
-        let monoid = Monoid::new(generators, losing).filter(|_| whole).ok_or("the generators do not give each element")?;
+        let monoid =
+            Monoid::new(generators, losing).filter(|_| whole).ok_or("the generators do not give each element")?;
         let period = match (self.preperiod, self.period) {
             (None, None) => None,
-            (Some(preperiod @ 1..), Some(period @ 1..)) if preperiod as usize + period as usize <= self.heap_images.len() => Some(Period { preperiod, period }),
+            (Some(preperiod @ 1..), Some(period @ 1..))
+                if preperiod as usize + period as usize <= self.heap_images.len() =>
+            {
+                Some(Period { preperiod, period })
+            }
             _ => return Err("the period and preperiod do not fit the heap images".into()),
         };
-        Ok(Rules::new(game, play, monoid, self.heap_images, period, self.quotients, self.stopped_by.filter(|_| period.is_none())))
+        Ok(Rules::new(
+            game,
+            play,
+            monoid,
+            self.heap_images,
+            period,
+            self.quotients,
+            self.stopped_by.filter(|_| period.is_none()),
+        ))
     }
 }
 
@@ -103,10 +129,22 @@ impl Rules {
 
     /// Taken over the content, so that laying the text out again does not change it.
     fn checksum(&self) -> u32 {
-        let generators: Vec<_> = self.monoid.generators.iter().map(|generator| json!([generator.heap, generator.times])).collect();
+        let generators: Vec<_> =
+            self.monoid.generators.iter().map(|generator| json!([generator.heap, generator.times])).collect();
         let period = self.period.map(|period| [period.preperiod, period.period]);
-        let changes: Vec<_> = self.changes.iter().map(|change| json!([change.heap, change.order, change.p_size])).collect();
-        let content = json!([self.game.code(), self.play.key(), self.monoid.order(), generators, self.p_portion(), self.images, period, changes, self.stopped_by]);
+        let changes: Vec<_> =
+            self.changes.iter().map(|change| json!([change.heap, change.order, change.p_size])).collect();
+        let content = json!([
+            self.game.code(),
+            self.play.key(),
+            self.monoid.order(),
+            generators,
+            self.p_portion(),
+            self.images,
+            period,
+            changes,
+            self.stopped_by
+        ]);
         checksum(&[content.to_string().as_bytes()])
     }
 
@@ -114,7 +152,9 @@ impl Rules {
     pub fn to_json(&self) -> Value {
         let Presentation { letters, elements, relations } = Presentation::new(&self.monoid);
         let generators = self.monoid.generators.iter().zip(letters);
-        let generators: Vec<_> = generators.map(|(generator, name)| json!({"name": name, "heap": generator.heap, "times": generator.times})).collect();
+        let generators: Vec<_> = generators
+            .map(|(generator, name)| json!({"name": name, "heap": generator.heap, "times": generator.times}))
+            .collect();
         let rest = json!({
             "format": FORMAT,
             "version": VERSION,
@@ -131,20 +171,30 @@ impl Rules {
     /// The file, one key a line.
     pub fn to_text(&self) -> String {
         let json = self.to_json();
-        let lines: Vec<_> = json.as_object().into_iter().flatten().map(|(key, value)| format!(" \"{key}\": {value}")).collect();
+        let lines: Vec<_> =
+            json.as_object().into_iter().flatten().map(|(key, value)| format!(" \"{key}\": {value}")).collect();
         format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
 
     /// Runs the checker, and returns the number of pairs that it needed.
     pub fn check(&self, path: &Path, control: &Control) -> Result<usize> {
         let claim = checker::Claim {
-            generators: self.monoid.generators.iter().map(|generator| (generator.heap as usize, &generator.times[..])).collect(),
+            generators: self
+                .monoid
+                .generators
+                .iter()
+                .map(|generator| (generator.heap as usize, &generator.times[..]))
+                .collect(),
             losing: &self.monoid.losing,
             images: &self.images,
             period: self.period.map(|period| (period.preperiod as usize, period.period as usize)),
         };
-        let checked = checker::check(&crate::reference::Reference::new(&self.game, self.play), &claim, &|| control.is_cancelled());
+        let checked = checker::check(&crate::reference::Reference::new(&self.game, self.play), &claim, &|| {
+            control.is_cancelled()
+        });
         control.check()?;
-        checked.map_err(|cause| Error::in_file(ErrorKind::Damaged, path, format!("the rules are wrong: {cause}; run `rownim solve` again")))
+        checked.map_err(|cause| {
+            Error::in_file(ErrorKind::Damaged, path, format!("the rules are wrong: {cause}; run `rownim solve` again"))
+        })
     }
 }

@@ -59,7 +59,8 @@ impl Solver {
             let (options, stuck) = (self.families.options(game, heap)?, self.stuck);
             self.heaps.push((options, self.families.single(heap)?));
             if options != Family::NONE {
-                self.stuck = self.store.sequence(heap, 1, 2, |_, count| Ok(if count == 0 { stuck } else { Lasso::EMPTY }))?;
+                self.stuck =
+                    self.store.sequence(heap, 1, 2, |_, count| Ok(if count == 0 { stuck } else { Lasso::EMPTY }))?;
             }
         }
         let solution = self.solve(max_heap, self.stuck)?;
@@ -76,12 +77,17 @@ impl Solver {
                 generators.push(Generator { heap, times: Vec::new() });
             }
             while let Some(generator) = generators.iter_mut().rfind(|generator| generator.times.len() < sets.len()) {
-                let product = gather(&mut self.store, &self.families, sets[generator.times.len()], self.heaps[generator.heap as usize].1)?;
+                let product = gather(
+                    &mut self.store,
+                    &self.families,
+                    sets[generator.times.len()],
+                    self.heaps[generator.heap as usize].1,
+                )?;
                 generator.times.push(*numbers.entry(product).or_insert_with(|| {
                     sets.push(product);
                     sets.len() as Element - 1
                 }));
-                if sets.len() > MAX_ORDER {
+                if sets.len() > MAX_ORDER.min(self.store.budget.order) {
                     return Err(Stop::Order);
                 }
             }
@@ -139,13 +145,16 @@ impl Solver {
             let below = self.solve(level - 1, won)? as usize;
             let Solution { losses, conditions, moves: known, .. } = self.solutions[below];
             steps.push((losses, excuse(&mut self.store, conditions, moves)?));
-            moves = known.map_or_else(|| gather(&mut self.store, &self.families, losses, self.heaps[level as usize].0), Ok)?;
+            moves = known
+                .map_or_else(|| gather(&mut self.store, &self.families, losses, self.heaps[level as usize].0), Ok)?;
             self.solutions[below].moves = Some(moves);
             place = if place + 1 < length { place + 1 } else { prefix };
             state = (place, moves);
         };
-        let losses = self.store.sequence(level, cycle_start, steps.len() as u32, |_, count| Ok(steps[count as usize].0))?;
-        let conditions = self.store.sequence(level, cycle_start, steps.len() as u32, |_, count| Ok(steps[count as usize].1))?;
+        let losses =
+            self.store.sequence(level, cycle_start, steps.len() as u32, |_, count| Ok(steps[count as usize].0))?;
+        let conditions =
+            self.store.sequence(level, cycle_start, steps.len() as u32, |_, count| Ok(steps[count as usize].1))?;
         Ok(Solution { losses, conditions, moves: None, children: Vec::new() })
     }
 }

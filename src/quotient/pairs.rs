@@ -14,7 +14,9 @@ type Set = Vec<u64>;
 
 fn members(set: &[u64]) -> impl Iterator<Item = usize> + '_ {
     let in_word = |(place, &word): (usize, &u64)| {
-        std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1))).take_while(|&word| word != 0).map(move |word| 64 * place + word.trailing_zeros() as usize)
+        std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)))
+            .take_while(|&word| word != 0)
+            .map(move |word| 64 * place + word.trailing_zeros() as usize)
     };
     set.iter().enumerate().flat_map(in_word)
 }
@@ -47,7 +49,9 @@ impl Pairs {
         let products: Vec<_> = (0..order).map(|factor| monoid.row(factor as Element)).collect();
         let completions = products.iter().map(|row| {
             let mut set = vec![0; order.div_ceil(64)];
-            (0..order).filter(|&factor| monoid.losing[row[factor] as usize]).for_each(|factor| insert(&mut set, factor));
+            (0..order)
+                .filter(|&factor| monoid.losing[row[factor] as usize])
+                .for_each(|factor| insert(&mut set, factor));
             set
         });
         let mut pairs = Self { completions: completions.collect(), products, least: vec![Vec::new(); order] };
@@ -61,7 +65,12 @@ impl Pairs {
     }
 
     /// The image of the next heap, if the quotient has one for it.
-    pub fn next_image(&mut self, game: &Game, images: &[Element], budget: &mut Budget) -> Result<Option<Element>, Stop> {
+    pub fn next_image(
+        &mut self,
+        game: &Game,
+        images: &[Element],
+        budget: &mut Budget,
+    ) -> Result<Option<Element>, Stop> {
         let options = self.options(game, images.len() as u32, images, budget)?;
         if members(&options).next().is_none() {
             return Ok(Some(0));
@@ -84,7 +93,13 @@ impl Pairs {
         budget.spend(game.option_estimate(heap, u64::MAX) / 4)?;
         let mut set = vec![0; self.products.len().div_ceil(64)];
         let _ = game.try_options(heap, |leaves| {
-            insert(&mut set, leaves.0.iter().fold(0, |product, &piece| self.products[images[piece as usize] as usize][product] as usize));
+            insert(
+                &mut set,
+                leaves
+                    .0
+                    .iter()
+                    .fold(0, |product, &piece| self.products[images[piece as usize] as usize][product] as usize),
+            );
             ControlFlow::<()>::Continue(())
         });
         Ok(set)
@@ -95,7 +110,9 @@ impl Pairs {
         if self.least[image].iter().any(|least| within(least, &options)) {
             return Ok(true);
         }
-        let is_right = |(element, options): &(usize, Set)| self.completions[*element][0] & 1 == 1 || meet(options, &self.completions[0]);
+        let is_right = |(element, options): &(usize, Set)| {
+            self.completions[*element][0] & 1 == 1 || meet(options, &self.completions[0])
+        };
         let times_heap = |element: usize, theirs: &[u64]| {
             let mut set = vec![0; theirs.len()];
             members(theirs).for_each(|option| insert(&mut set, self.products[image][option] as usize));
@@ -105,7 +122,8 @@ impl Pairs {
         let cost = 1 + members(&options).count() as u64 / 4;
         let old = self.least.iter().enumerate().flat_map(|(element, sets)| sets.iter().map(move |set| (element, set)));
         let mut waiting = Vec::new();
-        for pair in std::iter::once((image, options.clone())).chain(old.map(|(element, set)| times_heap(element, set))) {
+        for pair in std::iter::once((image, options.clone())).chain(old.map(|(element, set)| times_heap(element, set)))
+        {
             budget.spend(cost)?;
             if !is_right(&pair) {
                 return Ok(false);

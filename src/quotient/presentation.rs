@@ -22,20 +22,27 @@ pub(crate) struct Presentation {
 
 impl Presentation {
     pub fn new(monoid: &Monoid) -> Self {
-        let letter = |number: usize| if number < 26 { char::from(b'a' + number as u8).to_string() } else { format!("g{{{}}}", number + 1) };
+        let letter = |number: usize| {
+            if number < 26 { char::from(b'a' + number as u8).to_string() } else { format!("g{{{}}}", number + 1) }
+        };
         let letters: Vec<_> = (0..monoid.generators.len()).map(letter).collect();
         let spell = |word: &Word| {
-            let power = |same: &[usize]| if same.len() == 1 { letters[same[0]].clone() } else { format!("{}^{}", letters[same[0]], same.len()) };
+            let power = |same: &[usize]| {
+                if same.len() == 1 { letters[same[0]].clone() } else { format!("{}^{}", letters[same[0]], same.len()) }
+            };
             if word.is_empty() { "1".into() } else { word.chunk_by(|a, b| a == b).rev().map(power).collect::<String>() }
         };
         let (mut elements, mut relations) = (vec![String::new(); monoid.order()], Vec::new());
-        let (mut least, mut words) = (FxHashSet::<Word>::default(), BTreeSet::<(Word, Element)>::from([(Word::new(), 0)]));
+        let (mut least, mut words) =
+            (FxHashSet::<Word>::default(), BTreeSet::<(Word, Element)>::from([(Word::new(), 0)]));
         while !words.is_empty() {
             for (word, element) in std::mem::take(&mut words) {
                 let name = &mut elements[element as usize];
                 if name.is_empty() {
                     *name = spell(&word);
-                    for (number, generator) in monoid.generators.iter().enumerate().skip(word.first().copied().unwrap_or(0)) {
+                    for (number, generator) in
+                        monoid.generators.iter().enumerate().skip(word.first().copied().unwrap_or(0))
+                    {
                         words.insert(([&[number], &word[..]].concat(), generator.times[element as usize]));
                     }
                     least.insert(word);

@@ -61,7 +61,15 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn new(game: Game, play: Play, monoid: Monoid, images: Vec<Element>, period: Option<Period>, changes: Vec<Change>, stopped_by: Option<String>) -> Self {
+    pub(super) fn new(
+        game: Game,
+        play: Play,
+        monoid: Monoid,
+        images: Vec<Element>,
+        period: Option<Period>,
+        changes: Vec<Change>,
+        stopped_by: Option<String>,
+    ) -> Self {
         let factors = (0..monoid.order()).map(|_| OnceLock::new()).collect();
         Self { game, play, monoid, images, period, changes, stopped_by, edited: false, factors }
     }
@@ -112,7 +120,11 @@ impl Rules {
     }
 
     /// Visits the winning moves in their documented order, until `visit` breaks.
-    pub fn try_winning_moves<B>(&self, position: &Position, mut visit: impl FnMut(Move) -> ControlFlow<B>) -> ControlFlow<B> {
+    pub fn try_winning_moves<B>(
+        &self,
+        position: &Position,
+        mut visit: impl FnMut(Move) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         let groups = position.groups();
         let mut after = vec![0; groups.len() + 1];
         for (place, group) in groups.iter().enumerate().rev() {

@@ -1,10 +1,10 @@
 //! Growing a quotient heap by heap, until a period is proved or a limit is reached.
 
+use super::Element;
 use super::lassos::Solver;
 use super::monoid::Monoid;
 use super::pairs::Pairs;
 use super::rules::{Change, Period, Rules};
-use super::Element;
 use crate::control::{Budget, Stop, with_stack};
 use crate::error::Result;
 use crate::game::{Game, Periodicity, Play};
@@ -42,7 +42,9 @@ impl Search<'_> {
             if pairs.is_none() && order <= MAX_PAIRS_ORDER && budget.spent() - changed_at > (order * order) as u64 {
                 pairs = Some(Pairs::new(self.game, &self.monoid, &self.images, budget)?);
             }
-            if let Some(image) = pairs.as_mut().map_or(Ok(None), |pairs| pairs.next_image(self.game, &self.images, budget))? {
+            if let Some(image) =
+                pairs.as_mut().map_or(Ok(None), |pairs| pairs.next_image(self.game, &self.images, budget))?
+            {
                 self.images.push(image);
             } else {
                 pairs = None;
@@ -67,6 +69,7 @@ fn proved_period(images: &[Element], theorem: Periodicity) -> Option<Period> {
     let last = images.len() - 1;
     (1..).take_while(|&period| theorem.bound(1, period as u64) <= last as u64).find_map(|period| {
         let preperiod = (1..=last - period).rfind(|&heap| images[heap] != images[heap + period]).unwrap_or(0) + 1;
-        (theorem.bound(preperiod as u64, period as u64) <= last as u64).then_some(Period { preperiod: preperiod as u32, period: period as u32 })
+        (theorem.bound(preperiod as u64, period as u64) <= last as u64)
+            .then_some(Period { preperiod: preperiod as u32, period: period as u32 })
     })
 }

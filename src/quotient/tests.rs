@@ -20,7 +20,11 @@ fn rules_agree_with_the_plain_solver_and_pass_the_checker() {
         let rules = search(&game, play, 14, Budget::new(&control, 1 << 30).steps(200_000)).unwrap();
         let mut solver = Solver::new(&game, play);
         for heaps in (0..=20).flat_map(|total| partitions(total, rules.max_heap().unwrap_or(total))) {
-            assert_eq!(rules.k(&Position::new(heaps.clone()).unwrap()), solver.wins(&heaps), "{game}, {play}, {heaps:?}");
+            assert_eq!(
+                rules.k(&Position::new(heaps.clone()).unwrap()),
+                solver.wins(&heaps),
+                "{game}, {play}, {heaps:?}"
+            );
         }
         rules.check(Path::new("rules"), &control).unwrap();
         let again = read(rules.to_json().to_string().as_bytes(), Path::new("rules")).unwrap();
@@ -51,17 +55,23 @@ fn the_checker_rejects_every_changed_outcome_and_image() {
     let file = solve("kayles", 30).to_json();
     for (heap, image) in (0..=30).flat_map(|heap| (0..40).map(move |image| (heap, image))) {
         if file["heap_images"][heap] != image {
-            assert!(fault(file.clone(), |file| file["heap_images"][heap] = json!(image)).contains("the rules are wrong"));
+            assert!(
+                fault(file.clone(), |file| file["heap_images"][heap] = json!(image)).contains("the rules are wrong")
+            );
         }
     }
 }
 
 #[test]
 fn the_checker_rejects_a_period_claimed_too_early() {
-    let claim = |preperiod: u32, period: u32| move |file: &mut Value| (file["preperiod"], file["period"]) = (json!(preperiod), json!(period));
+    let claim = |preperiod: u32, period: u32| {
+        move |file: &mut Value| (file["preperiod"], file["period"]) = (json!(preperiod), json!(period))
+    };
     assert!(fault(solve("kayles", 1000).to_json(), claim(70, 12)).contains("heap 82 breaks the period"));
     // No listed heap contradicts this period: only the heaps up to the theorem's bound do.
     assert!(fault(solve("kayles", 60).to_json(), claim(49, 12)).contains("the rules are wrong"));
     assert!(fault(solve("nim", 3).to_json(), claim(1, 3)).contains("does not cover"));
-    assert!(fault(solve("nim", 3).to_json(), |file| file["generators"][1]["times"][1] = json!(0)).contains("the rules are"));
+    assert!(
+        fault(solve("nim", 3).to_json(), |file| file["generators"][1]["times"][1] = json!(0)).contains("the rules are")
+    );
 }

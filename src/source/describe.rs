@@ -46,7 +46,11 @@ impl Table {
         text.replace_range(text.len() - 1.., ",\"layers\":[");
         if let Ok((_, index)) = self.bounded() {
             for total in 0..=index.total() {
-                let (comma, positions, losses) = (if total > 0 { "," } else { "" }, json_count(index.layer(total)), json_count(self.stored_losses(total)?));
+                let (comma, positions, losses) = (
+                    if total > 0 { "," } else { "" },
+                    json_count(index.layer(total)),
+                    json_count(self.stored_losses(total)?),
+                );
                 text += &format!("{comma}{{\"total\":{total},\"positions\":{positions},\"losses\":{losses}}}");
             }
         }

@@ -72,7 +72,11 @@ impl Table {
     /// Refuses to write over the file that is being read, under any of its names.
     pub(crate) fn refuse_own_file(&self, output: &Path) -> Result<()> {
         let same = self.path().and_then(|path| File::open(path).ok()).is_some_and(|file| system::names(output, &file));
-        if same { Err(Error::in_file(ErrorKind::Input, output, "this is the table being read; write to another file")) } else { Ok(()) }
+        if same {
+            Err(Error::in_file(ErrorKind::Input, output, "this is the table being read; write to another file"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Passes the table on if it is for this game and play, so that a wrong file is an error and
@@ -202,10 +206,19 @@ impl Table {
     #[cold]
     fn outside(&self, what: &str, total: u64, heap: u32) -> Error {
         let mut passed = Vec::new();
-        passed.extend(self.total().filter(|&last| total > last.into()).map(|last| format!("total {total} passes the table's total {last}")));
-        passed.extend(self.max_heap().filter(|&bound| heap > bound).map(|bound| format!("heap {heap} passes the heap bound {bound}")));
+        passed.extend(
+            self.total()
+                .filter(|&last| total > last.into())
+                .map(|last| format!("total {total} passes the table's total {last}")),
+        );
+        passed.extend(
+            self.max_heap()
+                .filter(|&bound| heap > bound)
+                .map(|bound| format!("heap {heap} passes the heap bound {bound}")),
+        );
         let normal = if self.play() == Play::Normal { " --normal" } else { "" };
-        let solve = format!("`rownim solve {}{normal} --max-heap {heap} -o rules.json` may reach it", shell_word(self.game()));
+        let solve =
+            format!("`rownim solve {}{normal} --max-heap {heap} -o rules.json` may reach it", shell_word(self.game()));
         let remedy = self.bounded().ok().and_then(|(header, _)| header.covering(total, heap, self.path()));
         let remedy = remedy.map_or(solve, |command| format!("cover it with: {command}"));
         Error::new(ErrorKind::Outside, format!("{what} is outside the table: {}; {remedy}", passed.join(", and ")))
@@ -216,13 +229,19 @@ impl Table {
         let mut bounds = bounds.clone();
         let by_rows = bounds.max_rows.zip(bounds.heap_bound()).map(|(rows, heap)| rows.saturating_mul(heap));
         let total = bounds.total_bound().or(self.total()).or(by_rows);
-        let total = total.ok_or_else(|| Error::input("rules cover every total, so say how far to go, with --total, --layer or --counts"))?;
+        let total = total.ok_or_else(|| {
+            Error::input("rules cover every total, so say how far to go, with --total, --layer or --counts")
+        })?;
         let heap = bounds.heap_bound().or(self.max_heap()).unwrap_or(total).min(total);
         if !self.covers(total.max(bounds.least_total).into(), heap) {
             return Err(self.outside("the range", total.max(bounds.least_total).into(), heap));
         }
         if bounds.least_total > total {
-            return Err(Error::input(format!("the range is empty: it starts at layer {}, and holds at most {}", bounds.least_total, counted(total.into(), "token"))));
+            return Err(Error::input(format!(
+                "the range is empty: it starts at layer {}, and holds at most {}",
+                bounds.least_total,
+                counted(total.into(), "token")
+            )));
         }
         bounds.max_heap = bounds.max_heap.into_iter().chain(self.max_heap()).min();
         Scope::new(bounds, total)

@@ -24,7 +24,14 @@ pub(crate) struct Reader {
 
 impl Reader {
     /// Sets `words` to K for the `ranks` of a layer within the table, then zeros and a spare word.
-    pub fn fill(&mut self, table: &Table, index: &Index, layer: u32, ranks: Range<u64>, words: &mut Vec<u64>) -> Result<()> {
+    pub fn fill(
+        &mut self,
+        table: &Table,
+        index: &Index,
+        layer: u32,
+        ranks: Range<u64>,
+        words: &mut Vec<u64>,
+    ) -> Result<()> {
         let bits = (ranks.end - ranks.start) as usize;
         match &table.source {
             Source::Flat(flat) => {
@@ -40,7 +47,13 @@ impl Reader {
     }
 
     /// Visits the runs of a task, each with K for its positions, until `visit` breaks.
-    pub fn try_runs<B>(&mut self, table: &Table, scope: &Scope, task: &Task, mut visit: impl FnMut(&Run<'_>, Bits<'_>) -> ControlFlow<B>) -> Result<Option<B>> {
+    pub fn try_runs<B>(
+        &mut self,
+        table: &Table,
+        scope: &Scope,
+        task: &Task,
+        mut visit: impl FnMut(&Run<'_>, Bits<'_>) -> ControlFlow<B>,
+    ) -> Result<Option<B>> {
         // A probe costs about as much as reading this many bits in a row.
         const PROBE_BITS: u64 = 256;
         let dense = task.positions > 1 && task.ranks.end - task.ranks.start <= PROBE_BITS * task.positions;
@@ -59,7 +72,8 @@ impl Reader {
                     }
                 }
             }
-            visit(run, Bits { words: &words, from: if dense { (run.rank - task.ranks.start) as usize } else { 0 } }).map_break(Ok)
+            visit(run, Bits { words: &words, from: if dense { (run.rank - task.ranks.start) as usize } else { 0 } })
+                .map_break(Ok)
         });
         self.words = words;
         ended.break_value().transpose()
@@ -93,7 +107,11 @@ pub(crate) fn in_order<T: Send, R: Send, B: Send>(
         control.check()?;
         let batch: Vec<_> = tasks.by_ref().take((2 * rayon::current_num_threads()).clamp(8, 16)).collect();
         let last = batch.is_empty();
-        let take_all = || results.drain(..).find_map(|result: Result<R>| result.and_then(&mut take).map(ControlFlow::break_value).transpose());
+        let take_all = || {
+            results
+                .drain(..)
+                .find_map(|result: Result<R>| result.and_then(&mut take).map(ControlFlow::break_value).transpose())
+        };
         let (ended, next) = rayon::join(take_all, || batch.into_par_iter().with_max_len(1).map(&work).collect());
         if last || ended.is_some() {
             return ended.transpose();
@@ -112,12 +130,17 @@ impl Table {
         let index = self.scope(&Bounds { least_total: total, total: Some(total), ..Bounds::default() })?.index;
         let (positions, readers) = (index.layer(total), crate::control::Spares::<Reader>::default());
         if positions > MAX_LAYER {
-            return Err(Error::exhausted(format!("layer {total} has {} positions, and the limit for one array is 2^35", grouped(positions))));
+            return Err(Error::exhausted(format!(
+                "layer {total} has {} positions, and the limit for one array is 2^35",
+                grouped(positions)
+            )));
         }
         let mut bytes = vec![0; positions.div_ceil(8) as usize];
         bytes.par_chunks_mut(TASK_BYTES).enumerate().try_for_each_init(Vec::new, |words, (task, bytes)| {
             let start = (8 * TASK_BYTES * task) as u64;
-            readers.with(|reader| reader.fill(self, &index, total, start..positions.min(start + 8 * TASK_BYTES as u64), words))?;
+            readers.with(|reader| {
+                reader.fill(self, &index, total, start..positions.min(start + 8 * TASK_BYTES as u64), words)
+            })?;
             bytes.copy_from_slice(&bytemuck::cast_slice(words)[..bytes.len()]);
             Ok::<_, Error>(())
         })?;
@@ -126,13 +149,19 @@ impl Table {
 
     /// The losses in each layer of a range.
     pub(crate) fn losses_by_layer(&self, scope: &Scope, control: &Control) -> Result<Vec<u64>> {
-        let whole = |(_, index): (_, &Index)| !scope.bounds.is_filtered() && scope.layers().all(|layer| scope.index.layer(layer) == index.layer(layer));
+        let whole = |(_, index): (_, &Index)| {
+            !scope.bounds.is_filtered() && scope.layers().all(|layer| scope.index.layer(layer) == index.layer(layer))
+        };
         if self.bounded().is_ok_and(whole) {
             return scope.layers().map(|layer| self.stored_losses(layer)).collect();
         }
         let all = match &self.source {
-            Source::Folded(folded) if !scope.bounds.is_filtered() => crate::diagram::count_members(folded, &scope.index, control)?,
-            Source::Rules(rules) if !scope.bounds.is_filtered() => crate::diagram::count_members(rules, &scope.index, control)?,
+            Source::Folded(folded) if !scope.bounds.is_filtered() => {
+                crate::diagram::count_members(folded, &scope.index, control)?
+            }
+            Source::Rules(rules) if !scope.bounds.is_filtered() => {
+                crate::diagram::count_members(rules, &scope.index, control)?
+            }
             _ => self.count_losses(scope, control)?,
         };
         Ok(all[scope.bounds.least_total as usize..].to_vec())
@@ -145,7 +174,9 @@ impl Table {
             let mut wins = 0;
             readers.with(|(reader, words)| {
                 if !scope.bounds.is_filtered() {
-                    return reader.fill(self, &scope.index, task.layer, task.ranks.clone(), words).map(|()| wins = kernel.count_ones(words));
+                    return reader
+                        .fill(self, &scope.index, task.layer, task.ranks.clone(), words)
+                        .map(|()| wins = kernel.count_ones(words));
                 }
                 let count_run = |run: &Run<'_>, bits: Bits<'_>| {
                     wins += (0..run.twos.len()).filter(|&place| bits.k(place)).count() as u64;
@@ -156,11 +187,16 @@ impl Table {
             Ok((task.layer, task.positions - wins))
         };
         let mut losses = vec![0; scope.index.total() as usize + 1];
-        in_order(scope.tasks(|_| if scope.bounds.is_filtered() { 1 << 17 } else { 1 << 22 }), control, count, |(layer, found)| {
-            control.report(0, 0, format_args!("counting layer {layer}"));
-            losses[layer as usize] += found;
-            Ok(ControlFlow::<()>::Continue(()))
-        })?;
+        in_order(
+            scope.tasks(|_| if scope.bounds.is_filtered() { 1 << 17 } else { 1 << 22 }),
+            control,
+            count,
+            |(layer, found)| {
+                control.report(0, 0, format_args!("counting layer {layer}"));
+                losses[layer as usize] += found;
+                Ok(ControlFlow::<()>::Continue(()))
+            },
+        )?;
         Ok(losses)
     }
 

@@ -56,7 +56,8 @@ impl Header {
     }
 
     pub fn read(file: &File, path: &Path) -> Result<Self> {
-        let damaged = |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --force"));
+        let damaged =
+            |what: &str| Error::in_file(ErrorKind::Damaged, path, format!("{what}; build it again with --force"));
         let length = file.metadata().doing("read", path)?.len();
         let mut bytes = vec![0; length.min(HEADER_BYTES as u64) as usize];
         system::read_at(file, &mut bytes, 0).doing("read", path)?;
@@ -70,7 +71,10 @@ impl Header {
         let intact = checksum(&[&bytes[..CHECKSUM_AT]]) == u32_at(&bytes, CHECKSUM_AT);
         if field(0) > VERSION {
             let doubt = if intact { "" } else { " (or the header is damaged)" };
-            let what = format!("format version {} is newer than version {VERSION}, which this rownim reads{doubt}; upgrade rownim", field(0));
+            let what = format!(
+                "format version {} is newer than version {VERSION}, which this rownim reads{doubt}; upgrade rownim",
+                field(0)
+            );
             return Err(Error::in_file(ErrorKind::Format, path, what));
         }
         let code = bytes[CODE_AT..].get(..field(4) as usize).and_then(|code| std::str::from_utf8(code).ok());
@@ -112,11 +116,18 @@ impl Header {
     /// this same table if it only has to grow, and a folded one if a flat one would be huge.
     pub fn covering(&self, total: u64, heap: u32, path: Option<&Path>) -> Option<String> {
         const MOST_FLAT_POSITIONS: u64 = 1 << 40;
-        let positions = |max_heap| Index::new(u32::try_from(total).ok()?, max_heap).ok().map(|index| index.positions(index.total()));
+        let positions = |max_heap| {
+            Index::new(u32::try_from(total).ok()?, max_heap).ok().map(|index| index.positions(index.total()))
+        };
         let bounds = [self.max_heap.map(|bound| bound.max(heap)), Some(heap.max(1))];
-        let kinds = [(self.kind, if self.kind == Kind::Flat { MOST_FLAT_POSITIONS } else { u64::MAX }), (Kind::Folded, u64::MAX)];
+        let kinds = [
+            (self.kind, if self.kind == Kind::Flat { MOST_FLAT_POSITIONS } else { u64::MAX }),
+            (Kind::Folded, u64::MAX),
+        ];
         let choices = kinds.into_iter().flat_map(|(kind, most)| bounds.map(|max_heap| (kind, max_heap, most)));
-        let (kind, max_heap, _) = choices.into_iter().find(|&(_, max_heap, most)| positions(max_heap).is_some_and(|positions| positions <= most))?;
+        let (kind, max_heap, _) = choices
+            .into_iter()
+            .find(|&(_, max_heap, most)| positions(max_heap).is_some_and(|positions| positions <= most))?;
         let header = Self { kind, max_heap, ..self.clone() };
         Some(header.command(total, path.filter(|_| header == *self)))
     }

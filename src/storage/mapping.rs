@@ -46,7 +46,8 @@ impl Mapping {
             map.copy_from_slice(bytes);
             map.make_read_only()
         });
-        let map = copy.map_err(|cause| Error::exhausted(format!("cannot allocate {}: {cause}", size(bytes.len() as u64))))?;
+        let map =
+            copy.map_err(|cause| Error::exhausted(format!("cannot allocate {}: {cause}", size(bytes.len() as u64))))?;
         Ok(Self { map, has_file: false, ceiling: None, touched: AtomicU64::new(0) })
     }
 
@@ -97,8 +98,9 @@ impl Words {
         if words < 1 << 17 {
             return Ok(Self::Small(vec![0; words]));
         }
-        let map = MmapMut::map_anon(words * 8)
-            .map_err(|cause| Error::exhausted(format!("cannot allocate {}: {cause}; set a limit with --memory", size(words as u64 * 8))))?;
+        let map = MmapMut::map_anon(words * 8).map_err(|cause| {
+            Error::exhausted(format!("cannot allocate {}: {cause}; set a limit with --memory", size(words as u64 * 8)))
+        })?;
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         Ok(Self::Large(map))

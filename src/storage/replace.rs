@@ -45,7 +45,13 @@ impl Lock {
         path.push(suffix);
         let path = PathBuf::from(path);
         loop {
-            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path).doing("write", target)?;
+            let file = File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path)
+                .doing("write", target)?;
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 let what = "another rownim is writing this file; wait for it, or choose another with -o";
                 return Err(Error::in_file(ErrorKind::Conflict, target, what));

@@ -87,7 +87,9 @@ fn group_limit(root: &Path, groups: &str) -> Option<u64> {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
         let (root, name) = match controllers {
             "" => (root.to_owned(), "memory.max"),
-            _ if controllers.split(',').any(|controller| controller == "memory") => (root.join("memory"), "memory.limit_in_bytes"),
+            _ if controllers.split(',').any(|controller| controller == "memory") => {
+                (root.join("memory"), "memory.limit_in_bytes")
+            }
             _ => return None,
         };
         let read = |group: &Path| fs::read_to_string(root.join(group).join(name)).ok()?.trim().parse::<u64>().ok();
@@ -103,7 +105,11 @@ mod tests {
     #[test]
     fn the_tightest_control_group_counts() {
         let root = tempfile::tempdir().unwrap();
-        for (file, limit) in [("job/step/memory.max", "max\n"), ("job/memory.max", "5000\n"), ("memory/old/memory.limit_in_bytes", "700\n")] {
+        for (file, limit) in [
+            ("job/step/memory.max", "max\n"),
+            ("job/memory.max", "5000\n"),
+            ("memory/old/memory.limit_in_bytes", "700\n"),
+        ] {
             let path = root.path().join(file);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, limit).unwrap();

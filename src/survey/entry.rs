@@ -35,7 +35,10 @@ pub(crate) struct Limits {
 
 impl Limits {
     pub(super) fn passes(&self, old: &Self) -> bool {
-        self.steps > old.steps || self.memory > old.memory || self.max_heap > old.max_heap || self.seconds.unwrap_or(f64::MAX) > old.seconds.unwrap_or(f64::MAX)
+        self.steps > old.steps
+            || self.memory > old.memory
+            || self.max_heap > old.max_heap
+            || self.seconds.unwrap_or(f64::MAX) > old.seconds.unwrap_or(f64::MAX)
     }
 }
 
@@ -47,17 +50,22 @@ fn fingerprint(numbers: impl IntoIterator<Item = u64>) -> String {
 fn rules_fingerprint(rules: &Rules) -> Option<String> {
     let period = rules.period?;
     let products = rules.monoid.generators.iter().flat_map(|generator| &generator.times);
-    let elements = products.chain(&rules.images[..(period.preperiod + period.period) as usize]).map(|&element| u64::from(element));
-    Some(fingerprint(elements.chain(rules.monoid.losing.iter().map(|&losing| losing.into())).chain([period.period.into()])))
+    let elements =
+        products.chain(&rules.images[..(period.preperiod + period.period) as usize]).map(|&element| u64::from(element));
+    Some(fingerprint(
+        elements.chain(rules.monoid.losing.iter().map(|&losing| losing.into())).chain([period.period.into()]),
+    ))
 }
 
 pub(super) fn entry(game: &Game, play: Play, limits: &Limits, control: &Control) -> Result<Value> {
-    let budget = Budget::new(control, limits.memory).steps(limits.steps).time(limits.seconds.map(Duration::from_secs_f64));
+    let budget =
+        Budget::new(control, limits.memory).steps(limits.steps).time(limits.seconds.map(Duration::from_secs_f64));
     let rules = quotient::search(game, play, limits.max_heap, budget)?;
     control.check()?;
     let verified = rules.period.map(|_| rules.check(game.code().as_ref(), control)).transpose()?.is_some();
     let header = Header { kind: Kind::Folded, game: game.clone(), play, max_heap: None };
-    let table = Table::from_folded(folded::in_memory(&header, &Index::new(TABLE_TOTAL, None)?, Budget::new(control, 1 << 28))?);
+    let table =
+        Table::from_folded(folded::in_memory(&header, &Index::new(TABLE_TOTAL, None)?, Budget::new(control, 1 << 28))?);
     let layers = (0..=TABLE_TOTAL).map(|total| Ok(table.layer(total)?.1)).collect::<Result<Vec<_>>>()?;
 
     let (mut losing, mut known_to) = (Vec::new(), 0);

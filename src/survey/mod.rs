@@ -35,9 +35,16 @@ impl Log {
                 const START: &str = "{\"game\":";
                 let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\0');
                 match serde_json::from_str::<Value>(line) {
-                    Ok(entry) if entry["code"].is_string() && Limits::deserialize(&entry["budget"]).is_ok() => log.add(entry),
+                    Ok(entry) if entry["code"].is_string() && Limits::deserialize(&entry["budget"]).is_ok() => {
+                        log.add(entry)
+                    }
                     Err(_) if line.starts_with(START) || START.starts_with(line) => {}
-                    _ => return Err(Error::new(ErrorKind::Conflict, "this is not a survey's line, so the file is left alone; choose another with -o")),
+                    _ => {
+                        return Err(Error::new(
+                            ErrorKind::Conflict,
+                            "this is not a survey's line, so the file is left alone; choose another with -o",
+                        ));
+                    }
                 }
                 Ok(())
             })?;
@@ -48,7 +55,9 @@ impl Log {
     /// Keeps a game's later line, unless it proves less.
     fn add(&mut self, entry: Value) {
         let key = |name: &str| entry[name].as_str().unwrap_or_default().to_owned();
-        let (key, reach) = ((key("code"), key("play")), |entry: &Value| (entry["status"] == "solved", entry["proved_to_heap"].as_u64()));
+        let (key, reach) = ((key("code"), key("play")), |entry: &Value| {
+            (entry["status"] == "solved", entry["proved_to_heap"].as_u64())
+        });
         if self.0.get(&key).is_none_or(|old| reach(old) <= reach(&entry)) {
             self.0.insert(key, entry);
         }
@@ -86,9 +95,13 @@ impl Survey<'_> {
     }
 
     fn run(&self, log: &mut Log, out: &mut (dyn Write + Send), name: &Path) -> Result<Summary> {
-        let is_done = |entry: &Value| entry["status"] == "solved" || Limits::deserialize(&entry["budget"]).is_ok_and(|old| !self.limits.passes(&old));
+        let is_done = |entry: &Value| {
+            entry["status"] == "solved"
+                || Limits::deserialize(&entry["budget"]).is_ok_and(|old| !self.limits.passes(&old))
+        };
         let waiting: Vec<_> = self.games.iter().filter(|game| !log.get(game, self.play).is_some_and(is_done)).collect();
-        let (queue, shared, quiet) = (Mutex::new(waiting.iter()), Mutex::new((&mut *log, out, 0)), self.control.quiet());
+        let (queue, shared, quiet) =
+            (Mutex::new(waiting.iter()), Mutex::new((&mut *log, out, 0)), self.control.quiet());
         let work = || {
             while let Some(game) = std::iter::from_fn(|| locked(&queue).next()).next() {
                 let entry = entry::entry(game, self.play, &self.limits, &quiet)?;
@@ -103,8 +116,12 @@ impl Survey<'_> {
         // Threads of their own: a rayon worker that waits would start a second game, and a second budget.
         std::thread::scope(|scope| {
             let stop_others = |_: &Error| locked(&queue).by_ref().for_each(drop);
-            let workers: Vec<_> = (0..self.threads.min(waiting.len())).map(|_| scope.spawn(move || work().inspect_err(stop_others))).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let workers: Vec<_> = (0..self.threads.min(waiting.len()))
+                .map(|_| scope.spawn(move || work().inspect_err(stop_others)))
+                .collect();
+            workers
+                .into_iter()
+                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })?;
         let entries = self.games.iter().filter_map(|game| log.get(game, self.play).cloned()).collect();
         Ok(Summary { entries, play: self.play, skipped: self.games.len() - waiting.len() })

@@ -33,14 +33,22 @@ fn dot_text(text: &str) -> String {
 
 impl Drawing {
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "digraph game {{\n  label=\"{}\\n{LEGEND}\"; labelloc=t; fontname=\"sans-serif\";", dot_text(&self.title))?;
+        writeln!(
+            out,
+            "digraph game {{\n  label=\"{}\\n{LEGEND}\"; labelloc=t; fontname=\"sans-serif\";",
+            dot_text(&self.title)
+        )?;
         writeln!(out, "  node [shape=box, fontname=\"sans-serif\"];")?;
         for (number, Node { name, note, mark }) in self.nodes.iter().enumerate() {
             let style = ["", ", style=filled, fillcolor=black, fontcolor=white", ", style=dashed"][*mark as usize];
             writeln!(out, "  n{number} [label=\"{}\\n{}\"{style}];", dot_text(name), dot_text(note))?;
         }
         for &(from, to) in &self.edges {
-            writeln!(out, "  n{from} -> n{to}{};", ["", " [penwidth=3]", " [style=dashed]"][self.nodes[to].mark as usize])?;
+            writeln!(
+                out,
+                "  n{from} -> n{to}{};",
+                ["", " [penwidth=3]", " [style=dashed]"][self.nodes[to].mark as usize]
+            )?;
         }
         writeln!(out, "}}")
     }

@@ -43,34 +43,61 @@ fn clean(path: &Path) -> Result<(String, u8)> {
     Lines::open(path)?.try_each(path, |line| {
         lines += 1;
         if lines > MAX_LINES || text.len() > MAX_BYTES {
-            return Err(Error::input(format!("the file passes the limit of {} lines or 1 GiB", grouped(MAX_LINES as u64))));
+            return Err(Error::input(format!(
+                "the file passes the limit of {} lines or 1 GiB",
+                grouped(MAX_LINES as u64)
+            )));
         }
         if in_quotes || content(line).is_some() || (line.starts_with("\"#") && line.matches('"').count() > 2) {
             // A tab or a semicolon outside quotes is the delimiter: a comma may then be part of a name.
-            let bare = |delimiter: &u8| line.split('"').step_by(2).any(|part| part.trim_matches('\t').as_bytes().contains(delimiter));
+            let bare = |delimiter: &u8| {
+                line.split('"').step_by(2).any(|part| part.trim_matches('\t').as_bytes().contains(delimiter))
+            };
             delimiter = delimiter.or_else(|| DELIMITERS.into_iter().rfind(bare));
             text += line;
-            in_quotes ^= line.matches('"').count() % 2 == 1 && (in_quotes || line.starts_with('"') || DELIMITERS.iter().any(|&mark| line.contains(&format!("{}\"", mark as char))));
+            in_quotes ^= line.matches('"').count() % 2 == 1
+                && (in_quotes
+                    || line.starts_with('"')
+                    || DELIMITERS.iter().any(|&mark| line.contains(&format!("{}\"", mark as char))));
         }
         text.push('\n');
         Ok(())
     })?;
-    if in_quotes { Err(Error::in_file(ErrorKind::Input, path, "a quoted name is never closed")) } else { Ok((text, delimiter.unwrap_or(b','))) }
+    if in_quotes {
+        Err(Error::in_file(ErrorKind::Input, path, "a quoted name is never closed"))
+    } else {
+        Ok((text, delimiter.unwrap_or(b',')))
+    }
 }
 
 impl Graph {
     pub fn read(path: &Path) -> Result<Self> {
         let ((text, delimiter), bad) = (clean(path)?, |what: String| Error::in_file(ErrorKind::Input, path, what));
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-        let (mut places, mut numbers, mut record) = (Vec::<Place>::new(), HashMap::<String, u32>::new(), csv::StringRecord::new());
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(text.as_bytes());
+        let (mut places, mut numbers, mut record) =
+            (Vec::<Place>::new(), HashMap::<String, u32>::new(), csv::StringRecord::new());
         while reader.read_record(&mut record).map_err(|cause| bad(cause.to_string()))? {
-            let name = |field: usize| record.get(field).map_or("", |name| name.trim().strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name.trim()));
+            let name = |field: usize| {
+                record.get(field).map_or("", |name| {
+                    name.trim().strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name.trim())
+                })
+            };
             let (from, to) = (name(0), name(1));
             if from.is_empty() || (2..record.len()).any(|field| !name(field).is_empty()) {
                 let line = text[..reader.position().byte() as usize].trim_end().lines().count();
-                return Err(bad(format!("line {line}: a move is two names, as in `from,to`; put a name that holds the delimiter in double quotes")));
+                return Err(bad(format!(
+                    "line {line}: a move is two names, as in `from,to`; put a name that holds the delimiter in double quotes"
+                )));
             }
-            if places.is_empty() && HEADERS.iter().any(|[first, second]| from.eq_ignore_ascii_case(first) && to.eq_ignore_ascii_case(second)) {
+            if places.is_empty()
+                && HEADERS
+                    .iter()
+                    .any(|[first, second]| from.eq_ignore_ascii_case(first) && to.eq_ignore_ascii_case(second))
+            {
                 continue;
             }
             let mut number = |name: &str| {
@@ -106,14 +133,21 @@ impl Graph {
                     let mut seen = vec![false; tried + 1];
                     options.clone().for_each(|option| seen[tried.min(option.nim_value() as usize)] = true);
                     let misere_win = tried == 0 || options.clone().any(|option| !option.misere_win);
-                    (places[at].value, places[at].misere_win) = (Some(seen[..tried].iter().take_while(|&&seen| seen).count() as u32), misere_win);
+                    (places[at].value, places[at].misere_win) =
+                        (Some(seen[..tried].iter().take_while(|&&seen| seen).count() as u32), misere_win);
                     continue;
                 };
                 path.push((at, tried + 1));
                 if !std::mem::replace(&mut entered[next], true) {
                     path.push((next, 0));
                 } else if places[next].value.is_none() {
-                    let mut names: Vec<_> = path.iter().map(|&(at, _)| at).skip_while(|&at| at != next).chain([next]).map(|at| printable(&places[at].name)).collect();
+                    let mut names: Vec<_> = path
+                        .iter()
+                        .map(|&(at, _)| at)
+                        .skip_while(|&at| at != next)
+                        .chain([next])
+                        .map(|at| printable(&places[at].name))
+                        .collect();
                     if names.len() > 40 {
                         names.splice(20..names.len() - 10, [format!("({} more)", names.len() - 30)]);
                     }
@@ -129,7 +163,12 @@ impl Graph {
     }
 
     pub fn winning_move(&self, place: &Place, play: Play) -> Option<&str> {
-        place.moves.iter().map(|&next| &self.0[next as usize]).find(|next| !next.outcome(play).is_win()).map(|next| &next.name[..])
+        place
+            .moves
+            .iter()
+            .map(|&next| &self.0[next as usize])
+            .find(|next| !next.outcome(play).is_win())
+            .map(|next| &next.name[..])
     }
 
     pub fn drawing(&self, title: String, play: Play) -> Drawing {
@@ -138,7 +177,8 @@ impl Graph {
             note: format!("{}, nim value {}", place.outcome(play), place.nim_value()),
             mark: if place.outcome(play).is_win() { Mark::Win } else { Mark::Loss },
         };
-        let edges = self.0.iter().enumerate().flat_map(|(from, place)| place.moves.iter().map(move |&to| (from, to as usize)));
+        let edges =
+            self.0.iter().enumerate().flat_map(|(from, place)| place.moves.iter().map(move |&to| (from, to as usize)));
         Drawing { title, nodes: self.0.iter().map(node).collect(), edges: edges.collect() }
     }
 }

@@ -53,9 +53,17 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn search(game: &Game, play: Play, root: &Position, method: Method, limit: u64) -> Result<Self> {
         let too_large = || {
-            let command = Header { kind: Kind::Flat, game: game.clone(), play, max_heap: None }.covering(root.total(), root.max_heap(), None);
+            let command = Header { kind: Kind::Flat, game: game.clone(), play, max_heap: None }.covering(
+                root.total(),
+                root.max_heap(),
+                None,
+            );
             let other = if method == Method::Memo { "" } else { "--method memo, " };
-            Error::input(format!("the tree passes the limit of {} nodes; try {other}a larger --max-nodes, or a table: {}", grouped(limit), command.unwrap_or("rownim build".into())))
+            Error::input(format!(
+                "the tree passes the limit of {} nodes; try {other}a larger --max-nodes, or a table: {}",
+                grouped(limit),
+                command.unwrap_or("rownim build".into())
+            ))
         };
         let mut tree = Self { nodes: Vec::new(), edges: Vec::new(), known: HashMap::new(), finished: Vec::new() };
         // Moves and heaps take memory too, so they have limits in proportion.
@@ -93,9 +101,15 @@ impl Tree {
             self.edges.push(Edge { step, to: None });
             ControlFlow::<()>::Continue(())
         });
-        let position = self.known.get_key_value(&position).map_or_else(|| Rc::new(position), |(shared, _)| shared.clone());
+        let position =
+            self.known.get_key_value(&position).map_or_else(|| Rc::new(position), |(shared, _)| shared.clone());
         self.known.entry(position.clone()).or_insert(self.nodes.len());
-        self.nodes.push(Node { position, edges: first..self.edges.len(), wins: first == self.edges.len() && play.ending().is_win(), height: 0 });
+        self.nodes.push(Node {
+            position,
+            edges: first..self.edges.len(),
+            wins: first == self.edges.len() && play.ending().is_win(),
+            height: 0,
+        });
     }
 
     fn after(&self, node: usize, edge: usize) -> Position {
@@ -119,7 +133,12 @@ impl Tree {
     pub fn line(&self) -> Vec<&Position> {
         let best = |&node: &usize| {
             let children = self.edges[self.nodes[node].edges.clone()].iter().filter_map(|edge| edge.to);
-            children.min_by_key(|&child| (self.nodes[child].wins, std::cmp::Reverse(if self.nodes[child].wins { self.nodes[child].height } else { 0 })))
+            children.min_by_key(|&child| {
+                (
+                    self.nodes[child].wins,
+                    std::cmp::Reverse(if self.nodes[child].wins { self.nodes[child].height } else { 0 }),
+                )
+            })
         };
         std::iter::successors(Some(0), best).map(|node| &*self.nodes[node].position).collect()
     }
@@ -134,9 +153,27 @@ impl Tree {
                 continue;
             };
             let (node, again) = (&self.nodes[number], std::mem::replace(&mut shown[number], true));
-            let bullet = if from.is_none() { "" } else if node.wins { "- " } else { "* " };
-            let note = if node.edges.is_empty() { " (no move)" } else if again { " (seen above)" } else { "" };
-            writeln!(out, "{bullet}{}: {} to move, {}{note}", node.position, ["A", "B"][depth % 2], Outcome::from_k(node.wins))?;
+            let bullet = if from.is_none() {
+                ""
+            } else if node.wins {
+                "- "
+            } else {
+                "* "
+            };
+            let note = if node.edges.is_empty() {
+                " (no move)"
+            } else if again {
+                " (seen above)"
+            } else {
+                ""
+            };
+            writeln!(
+                out,
+                "{bullet}{}: {} to move, {}{note}",
+                node.position,
+                ["A", "B"][depth % 2],
+                Outcome::from_k(node.wins)
+            )?;
             waiting.extend(node.edges.clone().rev().filter(|_| !again).map(|edge| (depth + 1, Some((number, edge)))));
         }
         Ok(())
@@ -148,7 +185,10 @@ impl Tree {
         turns[0] = 1;
         for &node in self.finished.iter().rev() {
             let other = [0, 2, 1, 3][turns[node]];
-            self.edges[self.nodes[node].edges.clone()].iter().filter_map(|edge| edge.to).for_each(|child| turns[child] |= other);
+            self.edges[self.nodes[node].edges.clone()]
+                .iter()
+                .filter_map(|edge| edge.to)
+                .for_each(|child| turns[child] |= other);
         }
         let node = |(node, turn): (&Node, usize)| drawing::Node {
             name: node.position.to_string(),
@@ -156,9 +196,15 @@ impl Tree {
             mark: if node.wins { Mark::Win } else { Mark::Loss },
         };
         let mut drawing = Drawing { title, nodes: self.nodes.iter().zip(turns).map(node).collect(), edges: Vec::new() };
-        for (from, edge) in self.nodes.iter().enumerate().flat_map(|(from, node)| node.edges.clone().map(move |edge| (from, edge))) {
+        for (from, edge) in
+            self.nodes.iter().enumerate().flat_map(|(from, node)| node.edges.clone().map(move |edge| (from, edge)))
+        {
             drawing.edges.push((from, self.edges[edge].to.unwrap_or(drawing.nodes.len())));
-            drawing.nodes.extend(self.edges[edge].to.is_none().then(|| drawing::Node { name: self.after(from, edge).to_string(), note: "pruned".into(), mark: Mark::Pruned }));
+            drawing.nodes.extend(self.edges[edge].to.is_none().then(|| drawing::Node {
+                name: self.after(from, edge).to_string(),
+                note: "pruned".into(),
+                mark: Mark::Pruned,
+            }));
         }
         drawing
     }

@@ -49,7 +49,11 @@ fn assign_rows(cells: &mut [Cell], edges: &[(usize, usize)]) {
 fn settle(cells: &mut [Cell], row: &mut [usize], downwards: bool) {
     let wanted = |cell: usize| {
         let neighbours = if downwards { &cells[cell].above } else { &cells[cell].below };
-        if neighbours.is_empty() { cells[cell].x } else { neighbours.iter().map(|&other| cells[other].x).sum::<f64>() / neighbours.len() as f64 }
+        if neighbours.is_empty() {
+            cells[cell].x
+        } else {
+            neighbours.iter().map(|&other| cells[other].x).sum::<f64>() / neighbours.len() as f64
+        }
     };
     if downwards {
         row.sort_by(|&a, &b| wanted(a).total_cmp(&wanted(b)));
@@ -72,10 +76,19 @@ fn settle(cells: &mut [Cell], row: &mut [usize], downwards: bool) {
 impl Drawing {
     /// The cells, with the boxes first, and the cells along each arrow.
     fn layout(&self) -> Result<(Vec<Cell>, Vec<Vec<usize>>)> {
-        let mut cells: Vec<_> = self.nodes.iter().map(|node| Cell { width: width(&node.name).max(width(&node.note)) + GAP, ..Cell::default() }).collect();
+        let mut cells: Vec<_> = self
+            .nodes
+            .iter()
+            .map(|node| Cell { width: width(&node.name).max(width(&node.note)) + GAP, ..Cell::default() })
+            .collect();
         assign_rows(&mut cells, &self.edges);
-        if cells.len() + self.edges.iter().map(|&(from, to)| cells[to].row - cells[from].row - 1).sum::<usize>() > MAX_CELLS {
-            return Err(Error::input(format!("the picture passes the limit of {} boxes and bends; use --format dot or text", grouped(MAX_CELLS as u64))));
+        if cells.len() + self.edges.iter().map(|&(from, to)| cells[to].row - cells[from].row - 1).sum::<usize>()
+            > MAX_CELLS
+        {
+            return Err(Error::input(format!(
+                "the picture passes the limit of {} boxes and bends; use --format dot or text",
+                grouped(MAX_CELLS as u64)
+            )));
         }
         let mut arrows = Vec::new();
         for &(from, to) in &self.edges {
@@ -102,7 +115,11 @@ impl Drawing {
     pub fn svg(&self) -> Result<String> {
         let (cells, arrows) = self.layout()?;
         let top = |cell: &Cell| TOP + ROW_HEIGHT * cell.row as f64;
-        let wide = cells.iter().map(|cell| cell.x + cell.width / 2.0).fold(GAP + width(&self.title).max(width(LEGEND)), f64::max) + GAP;
+        let wide = cells
+            .iter()
+            .map(|cell| cell.x + cell.width / 2.0)
+            .fold(GAP + width(&self.title).max(width(LEGEND)), f64::max)
+            + GAP;
         let high = cells.iter().map(top).fold(TOP, f64::max) + BOX_HEIGHT + GAP;
         let mut svg = format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{wide:.0}" height="{high:.0}" viewBox="0 0 {wide:.0} {high:.0}" font-family="monospace" font-size="12">
@@ -116,17 +133,29 @@ impl Drawing {
         for (arrow, &(from, to)) in arrows.iter().zip(&self.edges) {
             let mut path = format!("M{:.1} {}", cells[from].x, top(&cells[from]) + BOX_HEIGHT);
             for &cell in &arrow[1..] {
-                path += &format!("L{:.1} {}{}", cells[cell].x, top(&cells[cell]), if cell == to { String::new() } else { format!("v{BOX_HEIGHT}") });
+                path += &format!(
+                    "L{:.1} {}{}",
+                    cells[cell].x,
+                    top(&cells[cell]),
+                    if cell == to { String::new() } else { format!("v{BOX_HEIGHT}") }
+                );
             }
             let style = ["", r#" stroke-width="3""#, DASHES][self.nodes[to].mark as usize];
             svg += &format!("<path d=\"{path}\" fill=\"none\" stroke=\"black\" marker-end=\"url(#tip)\"{style}/>\n");
         }
         for (node, cell @ Cell { x, width, .. }) in self.nodes.iter().zip(&cells) {
-            let (y, (fill, ink)) = (top(cell), if node.mark == Mark::Loss { ("black", "white") } else { ("white", "black") });
+            let (y, (fill, ink)) =
+                (top(cell), if node.mark == Mark::Loss { ("black", "white") } else { ("white", "black") });
             let dashes = if node.mark == Mark::Pruned { DASHES } else { "" };
-            svg += &format!(r#"<rect x="{:.1}" y="{y}" width="{width:.1}" height="{BOX_HEIGHT}" rx="4" fill="{fill}" stroke="black"{dashes}/>"#, x - width / 2.0);
+            svg += &format!(
+                r#"<rect x="{:.1}" y="{y}" width="{width:.1}" height="{BOX_HEIGHT}" rx="4" fill="{fill}" stroke="black"{dashes}/>"#,
+                x - width / 2.0
+            );
             for (text, y, weight) in [(&node.name, y + 15.0, "bold"), (&node.note, y + 29.0, "normal")] {
-                svg += &format!("<text x=\"{x:.1}\" y=\"{y}\" fill=\"{ink}\" font-weight=\"{weight}\" text-anchor=\"middle\">{}</text>\n", escaped(text));
+                svg += &format!(
+                    "<text x=\"{x:.1}\" y=\"{y}\" fill=\"{ink}\" font-weight=\"{weight}\" text-anchor=\"middle\">{}</text>\n",
+                    escaped(text)
+                );
             }
         }
         Ok(svg + "</svg>\n")
