@@ -1,0 +1,198 @@
+/* The C interface to rownim's tables. Made by cbindgen from bindings/c/src/lib.rs. */
+
+#ifndef ROWNIM_H
+#define ROWNIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Any play, for `rownim_open`.
+ */
+#define ROWNIM_ANY_PLAY 0
+
+/**
+ * The last move loses.
+ */
+#define ROWNIM_MISERE 1
+
+/**
+ * The last move wins.
+ */
+#define ROWNIM_NORMAL 2
+
+/**
+ * Whether a call worked. After any other status than `ROWNIM_OK`, `rownim_message` says why.
+ */
+typedef enum RownimStatus {
+  ROWNIM_OK = 0,
+  /**
+   * The position is not in the table.
+   */
+  ROWNIM_OUTSIDE = 1,
+  /**
+   * A null pointer, a game that cannot be read, or a position past the limits.
+   */
+  ROWNIM_BAD_ARGUMENT = 2,
+  /**
+   * The system refused to open or read the file.
+   */
+  ROWNIM_IO = 3,
+  /**
+   * The file is not a table, or has a newer format.
+   */
+  ROWNIM_FORMAT = 4,
+  /**
+   * The part of the file that was needed fails its checksum.
+   */
+  ROWNIM_DAMAGED = 5,
+  /**
+   * The table is for another game or play than was asked for.
+   */
+  ROWNIM_WRONG_TABLE = 6,
+  /**
+   * The position has too many moves to list.
+   */
+  ROWNIM_TOO_LARGE = 7,
+  /**
+   * A fault in the library.
+   */
+  ROWNIM_INTERNAL = 8,
+} RownimStatus;
+
+/**
+ * An open table. Any number of threads may probe it at once.
+ */
+typedef struct RownimTable RownimTable;
+
+/**
+ * What a table holds. The strings last until the table is closed.
+ */
+typedef struct RownimInfo {
+  /**
+   * The game's name, or its code if it has none.
+   */
+  const char *game;
+  const char *code;
+  /**
+   * "flat", "folded" or "rules".
+   */
+  const char *kind;
+  /**
+   * `ROWNIM_MISERE` or `ROWNIM_NORMAL`.
+   */
+  int play;
+  /**
+   * The last finished total, or -1 for rules, which hold for any number of heaps.
+   */
+  int64_t total;
+  /**
+   * The largest heap, or -1 if only the total bounds it.
+   */
+  int64_t max_heap;
+} RownimInfo;
+
+/**
+ * The outcome for the player to move.
+ */
+typedef struct RownimOutcome {
+  /**
+   * The bit K.
+   */
+  bool wins;
+  /**
+   * False when the game is over: a win in misère play, and a loss in normal play.
+   */
+  bool can_move;
+} RownimOutcome;
+
+/**
+ * One heap, and the heaps that replace it.
+ */
+typedef struct RownimMove {
+  uint32_t heap;
+  /**
+   * How many of `leaves` are in use: 0 to 3.
+   */
+  uint32_t leaf_count;
+  /**
+   * Largest first, then zeros.
+   */
+  uint32_t leaves[3];
+} RownimMove;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Opens a flat table, a folded table or a rules file. On failure `*table` is null.
+ *
+ * Unless `game` is null, the table must be for that game, in any spelling; unless `play` is
+ * `ROWNIM_ANY_PLAY`, it must be for that play. Otherwise the status is `ROWNIM_WRONG_TABLE`.
+ *
+ * # Safety
+ * `path` and `game` are null or end in a zero byte, and `table` is null or good for a write.
+ */
+enum RownimStatus rownim_open(const char *path,
+                              const char *game,
+                              int play,
+                              struct RownimTable **table);
+
+/**
+ * Says what a table holds.
+ *
+ * # Safety
+ * `table` is null or open, and `info` is null or good for a write.
+ */
+enum RownimStatus rownim_describe(const struct RownimTable *table, struct RownimInfo *info);
+
+/**
+ * Gives the outcome of the position with these heaps, in any order. Zeros are dropped.
+ *
+ * # Safety
+ * `table` is null or open, `heaps` is null or has `heap_count` items, and `outcome` is null or
+ * good for a write.
+ */
+enum RownimStatus rownim_probe(const struct RownimTable *table,
+                               const uint32_t *heaps,
+                               size_t heap_count,
+                               struct RownimOutcome *outcome);
+
+/**
+ * Sets `*move_count` to the number of winning moves, and writes the first `capacity` of them.
+ *
+ * They are ordered by heap, largest first; then by tokens taken, fewest first; then by heaps
+ * left, fewest first; then by those heaps, largest first. There are none in a loss, and none when
+ * no move is left: `rownim_probe` tells those apart.
+ *
+ * # Safety
+ * As for `rownim_probe`; `moves` is null or has room for `capacity` items, and `move_count` is
+ * null or good for a write.
+ */
+enum RownimStatus rownim_winning_moves(const struct RownimTable *table,
+                                       const uint32_t *heaps,
+                                       size_t heap_count,
+                                       struct RownimMove *moves,
+                                       size_t capacity,
+                                       size_t *move_count);
+
+/**
+ * Closes a table. Null is allowed.
+ *
+ * # Safety
+ * `table` is null or open, and no other thread is using it.
+ */
+void rownim_close(struct RownimTable *table);
+
+/**
+ * Why this thread's last failed call failed, in UTF-8. It lasts until the thread's next failure.
+ */
+const char *rownim_message(void);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif // __cplusplus
+
+#endif /* ROWNIM_H */

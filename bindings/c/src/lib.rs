@@ -1,0 +1,282 @@
+//! The C interface. Each function checks its pointers for null, and turns errors and panics into
+//! a status and a message.
+// The header takes its names from the variants, and C has no namespaces.
+#![allow(clippy::enum_variant_names)]
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use tables::{ErrorKind, Play, Position, Table};
+
+/// Any play, for `rownim_open`.
+pub const ROWNIM_ANY_PLAY: c_int = 0;
+/// The last move loses.
+pub const ROWNIM_MISERE: c_int = 1;
+/// The last move wins.
+pub const ROWNIM_NORMAL: c_int = 2;
+
+/// Whether a call worked. After any other status than `ROWNIM_OK`, `rownim_message` says why.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum RownimStatus {
+    RownimOk = 0,
+    /// The position is not in the table.
+    RownimOutside = 1,
+    /// A null pointer, a game that cannot be read, or a position past the limits.
+    RownimBadArgument = 2,
+    /// The system refused to open or read the file.
+    RownimIo = 3,
+    /// The file is not a table, or has a newer format.
+    RownimFormat = 4,
+    /// The part of the file that was needed fails its checksum.
+    RownimDamaged = 5,
+    /// The table is for another game or play than was asked for.
+    RownimWrongTable = 6,
+    /// The position has too many moves to list.
+    RownimTooLarge = 7,
+    /// A fault in the library.
+    RownimInternal = 8,
+}
+
+/// An open table. Any number of threads may probe it at once.
+pub struct RownimTable {
+    table: Table,
+    /// The game, its code and the kind of file.
+    names: [CString; 3],
+}
+
+/// What a table holds. The strings last until the table is closed.
+#[repr(C)]
+pub struct RownimInfo {
+    /// The game's name, or its code if it has none.
+    pub game: *const c_char,
+    pub code: *const c_char,
+    /// "flat", "folded" or "rules".
+    pub kind: *const c_char,
+    /// `ROWNIM_MISERE` or `ROWNIM_NORMAL`.
+    pub play: c_int,
+    /// The last finished total, or -1 for rules, which hold for any number of heaps.
+    pub total: i64,
+    /// The largest heap, or -1 if only the total bounds it.
+    pub max_heap: i64,
+}
+
+/// The outcome for the player to move.
+#[repr(C)]
+pub struct RownimOutcome {
+    /// The bit K.
+    pub wins: bool,
+    /// False when the game is over: a win in misère play, and a loss in normal play.
+    pub can_move: bool,
+}
+
+/// One heap, and the heaps that replace it.
+#[repr(C)]
+pub struct RownimMove {
+    pub heap: u32,
+    /// How many of `leaves` are in use: 0 to 3.
+    pub leaf_count: u32,
+    /// Largest first, then zeros.
+    pub leaves: [u32; 3],
+}
+
+struct Failure(RownimStatus, String);
+
+impl From<tables::Error> for Failure {
+    fn from(error: tables::Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Outside => RownimStatus::RownimOutside,
+            ErrorKind::Input => RownimStatus::RownimBadArgument,
+            ErrorKind::Io => RownimStatus::RownimIo,
+            ErrorKind::Format => RownimStatus::RownimFormat,
+            ErrorKind::Damaged => RownimStatus::RownimDamaged,
+            ErrorKind::Conflict => RownimStatus::RownimWrongTable,
+            ErrorKind::Exhausted => RownimStatus::RownimTooLarge,
+            _ => RownimStatus::RownimInternal,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+thread_local! {
+    static MESSAGE: RefCell<CString> = RefCell::default();
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+fn bad(what: &str) -> Failure {
+    Failure(RownimStatus::RownimBadArgument, what.into())
+}
+
+fn guarded(work: impl FnOnce() -> Result<(), Failure>) -> RownimStatus {
+    let panicked = |_| Err(Failure(RownimStatus::RownimInternal, "a fault in rownim".into()));
+    let Err(Failure(status, message)) = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked) else {
+        return RownimStatus::RownimOk;
+    };
+    let _ = MESSAGE.try_with(|slot| slot.replace(c_string(&message)));
+    status
+}
+
+/// # Safety
+/// `pointer` is null, or good for a write.
+unsafe fn put<T>(pointer: *mut T, value: T) -> Result<(), Failure> {
+    if pointer.is_null() {
+        return Err(bad("the pointer for the result is null"));
+    }
+    // SAFETY: the caller's promise. The old content may be uninitialised, so it is not read.
+    unsafe { pointer.write(value) };
+    Ok(())
+}
+
+/// # Safety
+/// As for `rownim_probe`.
+unsafe fn arguments<'a>(
+    table: *const RownimTable,
+    heaps: *const u32,
+    heap_count: usize,
+) -> Result<(&'a Table, Position), Failure> {
+    if heap_count > 0 && (heaps.is_null() || heap_count > u32::MAX as usize) {
+        return Err(bad("the heaps are null, or their number is absurd"));
+    }
+    // SAFETY: the caller's promise, with null ruled out.
+    let (table, heaps) =
+        unsafe { (table.as_ref(), if heap_count == 0 { &[] } else { std::slice::from_raw_parts(heaps, heap_count) }) };
+    Ok((&table.ok_or_else(|| bad("the table is null"))?.table, Position::new(heaps.iter().copied())?))
+}
+
+/// Opens a flat table, a folded table or a rules file. On failure `*table` is null.
+///
+/// Unless `game` is null, the table must be for that game, in any spelling; unless `play` is
+/// `ROWNIM_ANY_PLAY`, it must be for that play. Otherwise the status is `ROWNIM_WRONG_TABLE`.
+///
+/// # Safety
+/// `path` and `game` are null or end in a zero byte, and `table` is null or good for a write.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rownim_open(
+    path: *const c_char,
+    game: *const c_char,
+    play: c_int,
+    table: *mut *mut RownimTable,
+) -> RownimStatus {
+    guarded(|| {
+        // SAFETY: the caller's promise, with null ruled out.
+        let [path, game] = [path, game].map(|text| (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }));
+        // SAFETY: the caller's promise.
+        unsafe { put(table, std::ptr::null_mut()) }?;
+        let path = path.ok_or_else(|| bad("the path is null"))?;
+        #[cfg(unix)]
+        let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.to_bytes());
+        #[cfg(not(unix))]
+        let path = path.to_str().map_err(|_| bad("the path is not UTF-8"))?;
+        let opened = Table::open(Path::new(path))?;
+        let game = game.map_or_else(|| Ok(opened.game().clone()), |game| game.to_string_lossy().parse())?;
+        let play = match play {
+            ROWNIM_ANY_PLAY => opened.play(),
+            ROWNIM_MISERE => Play::Misere,
+            ROWNIM_NORMAL => Play::Normal,
+            _ => return Err(bad("the play is none of ROWNIM_ANY_PLAY, ROWNIM_MISERE and ROWNIM_NORMAL")),
+        };
+        let names = [&game.to_string(), &game.code(), opened.kind()].map(c_string);
+        let opened = Box::new(RownimTable { table: opened.require(&game, play)?, names });
+        // SAFETY: the caller's promise.
+        unsafe { put(table, Box::into_raw(opened)) }
+    })
+}
+
+/// Says what a table holds.
+///
+/// # Safety
+/// `table` is null or open, and `info` is null or good for a write.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rownim_describe(table: *const RownimTable, info: *mut RownimInfo) -> RownimStatus {
+    guarded(|| {
+        // SAFETY: the caller's promise.
+        let RownimTable { table, names } = unsafe { table.as_ref() }.ok_or_else(|| bad("the table is null"))?;
+        let [game, code, kind] = names.each_ref().map(|name| name.as_ptr());
+        let [total, max_heap] = [table.total(), table.max_heap()].map(|bound| bound.map_or(-1, i64::from));
+        let play = if table.play() == Play::Misere { ROWNIM_MISERE } else { ROWNIM_NORMAL };
+        // SAFETY: the caller's promise.
+        unsafe { put(info, RownimInfo { game, code, kind, play, total, max_heap }) }
+    })
+}
+
+/// Gives the outcome of the position with these heaps, in any order. Zeros are dropped.
+///
+/// # Safety
+/// `table` is null or open, `heaps` is null or has `heap_count` items, and `outcome` is null or
+/// good for a write.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rownim_probe(
+    table: *const RownimTable,
+    heaps: *const u32,
+    heap_count: usize,
+    outcome: *mut RownimOutcome,
+) -> RownimStatus {
+    guarded(|| {
+        // SAFETY: the caller's promise.
+        let (table, position) = unsafe { arguments(table, heaps, heap_count) }?;
+        let found =
+            RownimOutcome { wins: table.outcome(&position)?.is_win(), can_move: position.can_move(table.game()) };
+        // SAFETY: the caller's promise.
+        unsafe { put(outcome, found) }
+    })
+}
+
+/// Sets `*move_count` to the number of winning moves, and writes the first `capacity` of them.
+///
+/// They are ordered by heap, largest first; then by tokens taken, fewest first; then by heaps
+/// left, fewest first; then by those heaps, largest first. There are none in a loss, and none when
+/// no move is left: `rownim_probe` tells those apart.
+///
+/// # Safety
+/// As for `rownim_probe`; `moves` is null or has room for `capacity` items, and `move_count` is
+/// null or good for a write.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rownim_winning_moves(
+    table: *const RownimTable,
+    heaps: *const u32,
+    heap_count: usize,
+    moves: *mut RownimMove,
+    capacity: usize,
+    move_count: *mut usize,
+) -> RownimStatus {
+    guarded(|| {
+        // SAFETY: the caller's promise. The count is 0 after a failure.
+        let (table, position) = unsafe { put(move_count, 0).and_then(|()| arguments(table, heaps, heap_count)) }?;
+        let found = table.winning_moves(&position)?;
+        for (place, step) in found.iter().take(capacity).enumerate() {
+            let leaves = std::array::from_fn(|leaf| step.leaves().get(leaf).copied().unwrap_or(0));
+            // SAFETY: `place` is below the capacity. A null `moves` fails at place 0.
+            unsafe {
+                put(
+                    moves.wrapping_add(place),
+                    RownimMove { heap: step.heap(), leaf_count: step.leaves().len() as u32, leaves },
+                )
+            }?;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { put(move_count, found.len()) }
+    })
+}
+
+/// Closes a table. Null is allowed.
+///
+/// # Safety
+/// `table` is null or open, and no other thread is using it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rownim_close(table: *mut RownimTable) {
+    if !table.is_null() {
+        // SAFETY: an open table came from `Box::into_raw`.
+        drop(unsafe { Box::from_raw(table) });
+    }
+}
+
+/// Why this thread's last failed call failed, in UTF-8. It lasts until the thread's next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn rownim_message() -> *const c_char {
+    MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
