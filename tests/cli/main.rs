@@ -1,0 +1,10 @@
+//! The command line, as users meet it.
+
+mod big_runs;
+mod explaining;
+mod faults;
+mod folded;
+mod known_answers;
+mod patterns;
+mod reading;
+mod sandbox;

@@ -1,0 +1,40 @@
+/* Null pointers, short buffers and threads, on a table of misère row-NIM to total 20. */
+#include <assert.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "rownim.h"
+
+static RownimTable *table;
+
+static void *probe_pairs(void *unused) {
+    for (uint32_t turn = 0; turn < 20000; turn++) {
+        uint32_t heaps[] = {2 + turn % 9, 2 + turn % 7};
+        RownimOutcome outcome;
+        assert(rownim_probe(table, heaps, 2, &outcome) == ROWNIM_OK && outcome.wins == (heaps[0] != heaps[1]));
+    }
+    return unused;
+}
+
+int main(void) {
+    uint32_t seven = 7;
+    size_t count;
+    RownimOutcome outcome;
+    RownimMove moves[2] = {{0}, {0}};
+    assert(rownim_open(NULL, NULL, ROWNIM_ANY_PLAY, &table) == ROWNIM_BAD_ARGUMENT && table == NULL);
+    assert(rownim_open("t", NULL, ROWNIM_NORMAL, &table) == ROWNIM_WRONG_TABLE && strstr(rownim_message(), "normal"));
+    assert(rownim_open("t", NULL, ROWNIM_ANY_PLAY, &table) == ROWNIM_OK);
+    assert(rownim_probe(NULL, &seven, 1, &outcome) == ROWNIM_BAD_ARGUMENT);
+    assert(rownim_probe(table, NULL, 1, &outcome) == ROWNIM_BAD_ARGUMENT);
+    assert(rownim_probe(table, &seven, 1, NULL) == ROWNIM_BAD_ARGUMENT);
+    assert(rownim_winning_moves(table, &seven, 1, NULL, 2, &count) == ROWNIM_BAD_ARGUMENT);
+    assert(rownim_winning_moves(table, &seven, 1, moves, 1, &count) == ROWNIM_OK && count == 3);
+    assert(moves[0].leaves[0] == 3 && moves[0].leaf_count == 2 && moves[1].heap == 0);
+
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) assert(pthread_create(&threads[i], NULL, probe_pairs, NULL) == 0);
+    for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+    rownim_close(table);
+    rownim_close(NULL);
+    return 0;
+}
