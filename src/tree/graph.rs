@@ -80,25 +80,33 @@ impl Graph {
             .from_reader(text.as_bytes());
         let (mut places, mut numbers, mut record) =
             (Vec::<Place>::new(), HashMap::<String, u32>::new(), csv::StringRecord::new());
+        let mut heading = None;
         while reader.read_record(&mut record).map_err(|cause| bad(cause.to_string()))? {
             let name = |field: usize| {
                 record.get(field).map_or("", |name| {
                     name.trim().strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name.trim())
                 })
             };
-            let (from, to) = (name(0), name(1));
-            if from.is_empty() || (2..record.len()).any(|field| !name(field).is_empty()) {
-                let line = text[..reader.position().byte() as usize].trim_end().lines().count();
-                return Err(bad(format!(
-                    "line {line}: a move is two names, as in `from,to`; put a name that holds the delimiter in double quotes"
-                )));
-            }
-            if places.is_empty()
-                && HEADERS
-                    .iter()
-                    .any(|[first, second]| from.eq_ignore_ascii_case(first) && to.eq_ignore_ascii_case(second))
-            {
+            let faulty = |what: &str| {
+                bad(format!("line {}: {what}", text[..reader.position().byte() as usize].trim_end().lines().count()))
+            };
+            let column = |title: &str| (0..record.len()).find(|&field| name(field).eq_ignore_ascii_case(title));
+            if let Some(named) = HEADERS.iter().find_map(|[from, to]| column(from).zip(column(to))) {
+                // Files that were joined repeat their heading.
+                if !places.is_empty() && heading != Some(named) {
+                    return Err(faulty("a heading must come first; remove the lines above it, or start them with #"));
+                }
+                heading = Some(named);
                 continue;
+            }
+            let (from, to) = heading.map_or((name(0), name(1)), |(from, to)| (name(from), name(to)));
+            if from.is_empty()
+                || record.len() < 2
+                || (heading.is_none() && (2..record.len()).any(|field| !name(field).is_empty()))
+            {
+                return Err(faulty(
+                    "a move is two names, as in `from,to`; put a name that holds the delimiter in double quotes, and give other columns a heading",
+                ));
             }
             let mut number = |name: &str| {
                 numbers.get(name).copied().unwrap_or_else(|| {

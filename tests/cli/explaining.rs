@@ -60,6 +60,12 @@ fn a_graph_is_solved_in_both_plays_however_it_is_saved() {
     assert!(sandbox.ok("tree --graph g --format dot").contains(r#"label="<\"c\">\n"#));
     sandbox.write("g", "s,a\na,b\nb,c\nc,a\n");
     sandbox.fails("tree --graph g", 2, "a -> b -> c -> a");
+    sandbox.write("g", ",to,note,from\n0,b,x,a\n");
+    assert_eq!(sandbox.json("tree --graph g")["positions"][0]["name"], "a");
+    for titled in ["My game\nfrom,to\na,b\n", "My game,\nfrom,to\na,b\n"] {
+        sandbox.write("g", titled);
+        sandbox.fails("tree --graph g", 2, "line ");
+    }
     sandbox.write("g", "a,b\n\nb,c,d\n");
     sandbox.fails("tree --graph g", 2, "line 3");
     sandbox.write("g", (0..200_000).map(|step| format!("{step},{}\n", step + 1)).collect::<String>());
