@@ -9,8 +9,9 @@ use crate::diagram::{Lasso, Lassos};
 
 /// The longest sequence: it bounds the moduli, and the constants that counts are compared with.
 const CAP: u32 = 1 << 20;
-/// Within this, no sum overflows at any position of a table.
+/// Within these, no sum overflows at any position of a table.
 const MAX_COEFFICIENT: i64 = 1 << 31;
+const MAX_CONSTANT: i64 = 1 << 60;
 
 /// Where a claim holds: if the position is a loss, and if it is a win.
 pub(super) struct Compiled {
@@ -135,6 +136,9 @@ impl Compiler<'_> {
         if a.terms.is_empty() && b.terms.is_empty() {
             return Ok(self.zip(operator, a.finite, b.finite)?.into());
         }
+        if self.reach(a).max(self.reach(b)) > MAX_CONSTANT {
+            return Err(Obstacle::Form("it joins a count with a number so large that the result could overflow"));
+        }
         let term = |form: &Form, size: usize| form.terms.get(size).copied().unwrap_or(0);
         let terms = |term: &dyn Fn(usize) -> i64| (0..a.terms.len().max(b.terms.len())).map(term).collect();
         match (operator, self.number(a), self.number(b)) {
@@ -190,11 +194,19 @@ impl Compiler<'_> {
         if form.terms.iter().any(|&term| term < 0) && form.terms.iter().any(|&term| term > 0) {
             return Ok(None);
         }
+        let reach = self.reach(form).min(2 * MAX_CONSTANT);
+        let counts =
+            self.fold(&|sum, size| (sum + form.terms.get(size as usize).unwrap_or(&0)).clamp(-reach - 1, reach + 1))?;
+        self.zip(Add, counts, form.finite).map(Some)
+    }
+
+    /// The largest magnitude of the finite part.
+    fn reach(&self, form: &Form) -> i64 {
         let (mut waiting, mut seen, mut reach) = (vec![form.finite], FxHashSet::default(), 0);
         while let Some(lasso) = waiting.pop() {
             let level = self.store.level(lasso);
             match lasso.value().map(|value| self.numbers[value as usize]) {
-                Some(number) => reach = reach.max(if number > BY_ZERO { number.abs().min(i64::MAX / 2) } else { 0 }),
+                Some(number) => reach = reach.max(if number > BY_ZERO { number.abs() } else { 0 }),
                 None => waiting.extend(
                     (0..self.store.shape(lasso, level).1)
                         .map(|count| self.store.at(lasso, level, count))
@@ -202,9 +214,7 @@ impl Compiler<'_> {
                 ),
             }
         }
-        let counts =
-            self.fold(&|sum, size| (sum + form.terms.get(size as usize).unwrap_or(&0)).clamp(-reach - 1, reach + 1))?;
-        self.zip(Add, counts, form.finite).map(Some)
+        reach
     }
 
     fn zip(&mut self, operator: Operator, a: Lasso, b: Lasso) -> Result<Lasso, Stop> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::Play;
 use crate::position::Bounds;
+use crate::quotient::{FORMAT, is_rules};
 use crate::source::Table;
 use crate::storage::{MAGIC, system};
 
@@ -147,10 +148,11 @@ impl Streamed {
 
 /// Refuses to put a page or an export in the place of a table, which may have taken days.
 pub(super) fn spare_tables(path: &Path) -> Result<()> {
-    let mut start = [0; MAGIC.len()];
-    let is_table = path.is_file()
-        && (File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok() && start == *MAGIC)
-            || Table::open(path).is_ok());
+    let mut start = Vec::new();
+    let is_read =
+        path.is_file() && File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut start)).is_ok();
+    let is_table =
+        is_read && (start.starts_with(MAGIC) || (is_rules(&start) && String::from_utf8_lossy(&start).contains(FORMAT)));
     if is_table {
         Err(Error::in_file(ErrorKind::Conflict, path, "the file holds a table; write to another, or remove it first"))
     } else {

@@ -7,12 +7,13 @@ use super::arguments::{Counts, PlayFlags, counts, from_one, size as parse_size};
 use super::{Console, Status, info};
 use crate::build::{Build, Built};
 use crate::control::{Share, with_threads};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, IoContext};
 use crate::game::Game;
 use crate::kernels::Kernel;
 use crate::patterns::essay_rule;
 use crate::position::{Bounds, Index};
 use crate::source::Table;
+use crate::storage::folder_of;
 use crate::text::{counted, grouped, json_count, size};
 
 /// Solve every position up to a total into a table, or resume or extend one
@@ -158,7 +159,9 @@ impl Args {
             let job = build.flat_job()?;
             job.needs(total).map(|needs| (Some(needs.disk()), needs.memory, job.check_room(total, kept).map(drop)))
         })?;
-        let verdict = verdict.and_then(|()| header.open_same(&path, self.force));
+        // A file with no name tries the folder, and leaves nothing in it.
+        let writable = || tempfile::tempfile_in(folder_of(&path)).map(drop).doing("write", &path);
+        let verdict = verdict.and_then(|()| writable()).and_then(|()| header.open_same(&path, self.force));
         let old = Table::open(&path).ok().and_then(|old| old.total()).filter(|_| matches!(verdict, Ok(Some(_))));
         if self.json {
             let plan = json!({

@@ -74,12 +74,13 @@ impl Args {
                 "proved": proved,
                 "total": verdict.total,
                 "max_heap": bounds.max_heap,
+            "range": {"least_total": bounds.least_total, "total": bounds.total, "max_rows": bounds.max_rows, "counts": bounds.counts},
                 "complete": covered || proved,
             });
             console.say(game.report(play, report))?;
             return Ok(failure.is_some().into());
         }
-        let heaps = bounds.max_heap.map_or(String::new(), |bound| format!(" with heaps of at most {bound}"));
+        let heaps = if proved { bounds.words() } else { Bounds { total: None, ..bounds.clone() }.words() };
         console.say(game.title(play))?;
         match &failure {
             Some((position, outcome)) => {
@@ -90,13 +91,17 @@ impl Args {
                     position.total()
                 ))?;
             }
-            None if proved => console.say(format_args!(
-                "The claim is proved for every position in range{heaps}, however many heaps it has."
-            ))?,
+            None if proved => {
+                let endless = bounds.total_bound().is_none() && bounds.max_rows.is_none();
+                console.say(format_args!(
+                    "The claim is proved for every position{heaps}{}.",
+                    if endless { ", however many heaps it has" } else { "" }
+                ))?;
+            }
             None => {
                 let positions = counted(verdict.checked, "position");
                 console.say(format_args!(
-                    "The claim holds on all {positions} in range{heaps}, to total {}. That is observed, not proved.",
+                    "The claim holds on all {positions}{heaps}, to total {}. That is observed, not proved.",
                     verdict.total
                 ))?;
                 if !covered {

@@ -58,6 +58,8 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    /// Enough for a first result, however small the budget.
+    const FREE_STEPS: u64 = 256;
     const STEPS_BETWEEN_LOOKS: u64 = 1 << 14;
 
     pub fn new(control: &Control, memory: u64) -> Self {
@@ -68,7 +70,7 @@ impl Budget {
             deadline: None,
             max_steps: u64::MAX,
             steps: 0,
-            next_look: 0,
+            next_look: Self::FREE_STEPS,
         }
     }
 

@@ -14,6 +14,10 @@ use crate::text::grouped;
 /// The most that one task's output takes. Up to 32 are held at once.
 const CHUNK_BYTES: u64 = 1 << 20;
 const MAX_SAMPLE: u64 = 5_000_000;
+/// Trying one position costs about as much as passing over this many.
+const TRY_COST: u64 = 200;
+/// The largest range that is passed over for a sample.
+const MAX_PASS: u64 = 1 << 36;
 
 /// One position of a run.
 #[derive(Clone, Copy)]
@@ -63,6 +67,21 @@ impl Encoder for Tally {
     }
 }
 
+/// Lists the rows by their place in the whole index, given where each layer starts.
+struct Places<'a>(&'a [u64]);
+
+impl Encoder for Places<'_> {
+    type Chunk = Vec<u64>;
+
+    fn row_bytes(&self, _: u32) -> u64 {
+        8
+    }
+
+    fn run(&self, chunk: &mut Vec<u64>, layer: u32, _: &Run<'_>, rows: &[Row]) {
+        chunk.extend(rows.iter().map(|row| self.0[layer as usize] + row.rank));
+    }
+}
+
 pub(super) struct Rows<'a> {
     pub scope: Scope,
     table: &'a Table,
@@ -71,7 +90,9 @@ pub(super) struct Rows<'a> {
     nim_values: Vec<u32>,
     /// The positions of the range before each layer, and in all.
     before: Vec<u64>,
-    /// The sample, as ascending places in the range.
+    /// The positions of the whole index before each layer.
+    starts: Vec<u64>,
+    /// The sample, as ascending places in the whole index.
     sample: Option<Vec<u64>>,
     readers: Spares<Reader>,
 }
@@ -80,12 +101,24 @@ impl<'a> Rows<'a> {
     pub fn new(table: &'a Table, bounds: &Bounds, request: &'a Request, control: &'a Control) -> Result<Self> {
         let (scope, mut before) = (table.scope(bounds)?, vec![0]);
         scope.layers().for_each(|layer| before.push(before[before.len() - 1] + scope.layer_size(layer)));
+        let starts = (0..=scope.index.total())
+            .scan(0, |end, layer| Some(std::mem::replace(end, *end + scope.index.layer(layer))))
+            .collect();
         let nim_values = request
             .claim
             .as_ref()
             .map_or(Ok(Vec::new()), |claim| claim.nim_values(table.game(), scope.index.max_heap(), control))?;
-        let mut rows =
-            Self { scope, table, request, control, nim_values, before, sample: None, readers: Spares::default() };
+        let mut rows = Self {
+            scope,
+            table,
+            request,
+            control,
+            nim_values,
+            before,
+            starts,
+            sample: None,
+            readers: Spares::default(),
+        };
         rows.sample = request.sample.map(|(size, seed)| rows.draw(size, seed)).transpose()?;
         Ok(rows)
     }
@@ -107,28 +140,50 @@ impl<'a> Rows<'a> {
         Task { layer, ranks: rank..rank + 1, positions: 1 }
     }
 
-    /// The first `size` positions that are kept, in a shuffle of the range.
+    /// The task of the one position at `place` in the whole index.
+    fn sampled(&self, place: u64) -> Task {
+        let layer = self.starts.partition_point(|&start| start <= place) - 1;
+        let rank = place - self.starts[layer];
+        Task { layer: layer as u32, ranks: rank..rank + 1, positions: 1 }
+    }
+
+    /// The first `size` positions that are kept in a shuffle of the range or, if trying them one by
+    /// one would be slower than a pass over it, a reservoir from such a pass.
     fn draw(&self, size: u64, seed: u64) -> Result<Vec<u64>> {
         if size > MAX_SAMPLE {
             return Err(Error::input(format!("a sample has at most {} positions", grouped(MAX_SAMPLE))));
         }
-        let (shuffle, tries) = (Shuffle::new(self.positions(), seed), self.positions().min(100 * size + 5_000_000));
-        let mut sample = Vec::new();
+        let (all, places, mut sample) = (self.positions(), Places(&self.starts), Vec::new());
+        let (shuffle, tries) = (Shuffle::new(all, seed), (all / TRY_COST).min(100 * size + 5_000_000));
         let kept = |start: u64| {
-            let is_kept = |place: u64| Ok::<_, Error>(!self.picks() || self.feed(&Tally, [self.task(place)])?.1 > 0);
-            let places = (start..tries.min(start + 256)).map(|turn| shuffle.at(turn));
-            places
-                .filter_map(|place| is_kept(place).map(|kept| kept.then_some(place)).transpose())
-                .collect::<Result<Vec<_>>>()
+            Ok(self.feed(&places, (start..tries.min(start + 256)).map(|turn| self.task(shuffle.at(turn))))?.0)
         };
         in_order((0..tries).step_by(256), self.control, kept, |places| {
             sample.extend(places);
             self.control.report(sample.len() as u64, size, format_args!("sampling"));
             Ok(if sample.len() as u64 >= size { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        if (sample.len() as u64) < size && tries < self.positions() {
-            let found = format!("only {} of {} positions tried are kept", grouped(sample.len() as u64), grouped(tries));
-            return Err(Error::exhausted(format!("{found}, too few to sample; narrow the range, or ask for fewer")));
+        if (sample.len() as u64) < size {
+            if all > MAX_PASS {
+                let found =
+                    format!("only {} of {} positions tried are kept", grouped(sample.len() as u64), grouped(tries));
+                return Err(Error::exhausted(format!(
+                    "{found}, too few to sample; narrow the range, or ask for fewer"
+                )));
+            }
+            let (mut rng, mut seen) = (fastrand::Rng::with_seed(seed), 0);
+            sample.clear();
+            self.encode(&places, |chunk| {
+                for place in chunk {
+                    seen += 1;
+                    match rng.u64(..seen) {
+                        _ if seen <= size => sample.push(place),
+                        slot if slot < size => sample[slot as usize] = place,
+                        _ => {}
+                    }
+                }
+                Ok(())
+            })?;
         }
         sample.truncate(size as usize);
         sample.sort_unstable();
@@ -182,7 +237,7 @@ impl<'a> Rows<'a> {
             Some(sample) => Box::new(
                 sample
                     .chunks(most(self.scope.index.total()).min(1024) as usize)
-                    .map(|places| places.iter().map(|&place| self.task(place)).collect()),
+                    .map(|places| places.iter().map(|&place| self.sampled(place)).collect()),
             ),
         };
         let (mut rows, mut done) = (0, 0);
@@ -223,7 +278,13 @@ impl<'a> Rows<'a> {
         for place in (0..tried).map(|turn| shuffle.at(turn)) {
             // A failure is left to the export itself, which meets the first one.
             let (bytes, rows) = self
-                .feed(encoder, [self.task(self.sample.as_ref().map_or(place, |sample| sample[place as usize]))])
+                .feed(
+                    encoder,
+                    [self
+                        .sample
+                        .as_ref()
+                        .map_or_else(|| self.task(place), |sample| self.sampled(sample[place as usize]))],
+                )
                 .unwrap_or_default();
             found = (found.0 + rows, found.1 + bytes.len() as u64);
         }

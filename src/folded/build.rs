@@ -61,7 +61,15 @@ impl Job<'_> {
         match Folded::open(&file, &self.path, self.header.clone())
             .and_then(|old| old.verify(self.control).map(|()| old.index.total()))
         {
-            Err(error) if error.kind() == ErrorKind::Damaged => Ok(None),
+            // What is sound in a damaged table can still be read, so only one as large replaces it.
+            Err(error)
+                if error.kind() == ErrorKind::Damaged && (self.force || file::stated_total(&file) <= self.total) =>
+            {
+                Ok(None)
+            }
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                Err(Error::new(error.kind(), format!("{error}. To replace it with a smaller table, add --force")))
+            }
             other => other.map(Some),
         }
     }

@@ -11,7 +11,7 @@ use crate::control::Control;
 use crate::diagram::{Diagram, count_members};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::position::{Group, Index, Position};
-use crate::storage::{HEADER_BYTES, Header, Mapping, checksum, u32_at, u64_at};
+use crate::storage::{HEADER_BYTES, Header, Mapping, checksum, system, u32_at, u64_at};
 
 const BODY_AT: usize = HEADER_BYTES + 16;
 const CHUNK_BYTES: usize = 1 << 16;
@@ -49,6 +49,12 @@ pub(super) fn encode(header: &Header, index: &Index, store: &Nodes, root: Id) ->
     let checksums: Vec<_> = chunks.map(|(chunk, body)| chunk_checksum(&bytes[HEADER_BYTES..], chunk, body)).collect();
     bytes.extend(bytemuck::cast_slice::<u32, u8>(&checksums));
     Ok(bytes)
+}
+
+/// The total that a file gives for itself, unchecked; 0 if it is too short to give one.
+pub(super) fn stated_total(file: &File) -> u32 {
+    let mut bytes = [0; 4];
+    system::read_at(file, &mut bytes, HEADER_BYTES as u64).map_or(0, |()| u32::from_le_bytes(bytes))
 }
 
 /// The root under each heap bound, from 0.

@@ -48,7 +48,10 @@ impl<'a> Store<'a> {
     pub fn new(memory: u64, watcher: Watcher<'a>) -> Result<Self, Stop> {
         // Pages that are never touched cost nothing, so the nodes never have to move.
         let most = (memory / 16).clamp(2 * BATCH as u64, u64::from(Id::MAX) / 2) as usize;
-        let mut nodes = (0..16).find_map(|halvings| Words::zeroed(most >> halvings).ok()).ok_or(Stop::Memory)?;
+        // If that is refused, most of what would be granted is left for everything else.
+        let granted = (0..16).find(|halvings| Words::zeroed(most >> halvings).is_ok()).ok_or(Stop::Memory)?;
+        let mut nodes = Words::zeroed((most >> if granted > 0 { granted + 3 } else { 0 }).max(2 * BATCH))
+            .map_err(|_| Stop::Memory)?;
         for constant in [EMPTY, FULL, FREE] {
             nodes[constant as usize] = pair(constant, constant);
         }

@@ -154,9 +154,15 @@ fn rule(evidence: &Evidence<'_>, max_heap: u32) -> Result<Option<Pattern>> {
     Ok(Some(Pattern::new("count", statement, Some(claim), Some(max_heap), support, Scheme::Complete)))
 }
 
-/// The rules for heaps of at most 1, 2, 3, ..., for as long as there is one.
+/// The rules for heaps of at most 1, of at most 2, and of the largest bound that has one, which
+/// implies those between.
 pub(super) fn rules(evidence: &Evidence<'_>) -> Result<Vec<Pattern>> {
-    (1..=evidence.max_heap()).map_while(|max_heap| rule(evidence, max_heap).transpose()).collect()
+    let fitted = (1..=evidence.max_heap())
+        .map_while(|max_heap| fit_axes(evidence, max_heap).transpose())
+        .collect::<Result<Vec<_>>>()?
+        .len() as u32;
+    let small = (1..=fitted.min(2)).filter_map(|max_heap| rule(evidence, max_heap).transpose());
+    small.chain((3..=fitted).rev().find_map(|max_heap| rule(evidence, max_heap).transpose())).collect()
 }
 
 /// The rule for ones and twos, or for ones if the table has no more, from its first 200 totals.

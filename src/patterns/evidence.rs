@@ -10,6 +10,8 @@ use crate::source::Table;
 pub(super) struct Evidence<'a> {
     pub table: &'a Table,
     pub scope: Scope,
+    /// The smaller totals, from 0 even if the range starts later: rules are built up from below.
+    fitted: Scope,
     pub fit_total: u32,
     pub control: &'a Control,
 }
@@ -27,7 +29,9 @@ impl<'a> Evidence<'a> {
     pub fn new(table: &'a Table, bounds: &Bounds, control: &'a Control) -> Result<Self> {
         let scope = table.scope(bounds)?;
         let total = scope.index.total();
-        Ok(Self { table, fit_total: total.saturating_sub((total / 10).max(4)), scope, control })
+        let fit_total = total.saturating_sub((total / 10).max(4));
+        let fitted = Scope::new(Bounds { least_total: 0, ..scope.bounds.clone() }, fit_total)?;
+        Ok(Self { table, scope, fitted, fit_total, control })
     }
 
     pub fn max_heap(&self) -> u32 {
@@ -36,13 +40,17 @@ impl<'a> Evidence<'a> {
 
     /// Whether a position of the range is a loss.
     pub fn seen(&self, position: &Position) -> Result<Option<bool>> {
+        self.within(&self.scope, position)
+    }
+
+    fn within(&self, scope: &Scope, position: &Position) -> Result<Option<bool>> {
         self.control.check()?;
-        self.scope.contains(position).then(|| Ok(!self.table.outcome(position)?.is_win())).transpose()
+        scope.contains(position).then(|| Ok(!self.table.outcome(position)?.is_win())).transpose()
     }
 
     /// Whether a position of the smaller totals is a loss.
     pub fn loses(&self, position: &Position) -> Result<Option<bool>> {
-        if position.total() > self.fit_total.into() { Ok(None) } else { self.seen(position) }
+        self.within(&self.fitted, position)
     }
 
     pub fn test(&self, claim: &str, max_heap: u32) -> Result<Test> {
@@ -55,7 +63,7 @@ impl<'a> Evidence<'a> {
         };
         Ok(match verdict.counterexample {
             Some(position) => Test::FailsAt(position),
-            None if verdict.total == scope.index.total() => Test::Holds(verdict.checked),
+            None if verdict.total == scope.index.total() && verdict.checked > 0 => Test::Holds(verdict.checked),
             None => Test::Unknown,
         })
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Group, Index, Position};
 use crate::error::{Error, Result};
+use crate::text::{counted, joined, listed};
 
 /// The limits on counting a filtered range.
 const MAX_STATES: usize = 1 << 21;
@@ -36,6 +37,19 @@ impl Bounds {
             heaps.zip(counts).fold(0u32, |total, (size, &count)| total.saturating_add(size.saturating_mul(count)))
         };
         self.total.into_iter().chain(self.counts.as_ref().map(corner)).min()
+    }
+
+    /// ` with heaps of at most 2 and ...`, or nothing if there is no bound.
+    pub fn words(&self) -> String {
+        let bounds = [
+            self.max_heap.map(|bound| format!("heaps of at most {bound}")),
+            self.max_rows.map(|bound| format!("at most {}", counted(bound.into(), "heap"))),
+            self.counts.as_ref().map(|counts| format!("counts within K({})", joined(counts, ","))),
+            (self.least_total > 0).then(|| format!("a total of at least {}", self.least_total)),
+            self.total.map(|bound| format!("a total of at most {bound}")),
+        ];
+        let bounds: Vec<_> = bounds.into_iter().flatten().collect();
+        if bounds.is_empty() { String::new() } else { format!(" with {}", listed(&bounds, "and")) }
     }
 
     pub fn is_filtered(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::game::{Game, Play};
 use crate::storage::checksum;
 use crate::text::printable;
 
-const FORMAT: &str = "rownim-rules";
+pub(crate) const FORMAT: &str = "rownim-rules";
 const VERSION: u64 = 1;
 
 /// The keys from which outcomes follow, and the history of the search.

@@ -11,7 +11,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use file::{is_rules, read};
+pub(crate) use file::{FORMAT, is_rules, read};
 pub(crate) use presentation::Presentation;
 pub(crate) use rules::{Period, Rules};
 pub(crate) use search::{MAX_HEAP, search};

@@ -73,12 +73,18 @@ pub(crate) fn default_memory() -> u64 {
     let machine = fs::read_to_string("/proc/meminfo").ok().and_then(|text| kibibytes(&text, "MemAvailable:"));
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = machine.into_iter().chain(group_limit(Path::new("/sys/fs/cgroup"), &groups)).min();
+    // Address space is reserved well ahead of its use, so `ulimit -v` allows much less than it says.
+    let limits = fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let limit = limit.into_iter().chain(number(&limits, "Max address space").map(|bytes| bytes / 3)).min();
     limit.map_or(4 << 30, |bytes| bytes / 5 * 4)
 }
 
+fn number(text: &str, label: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+}
+
 fn kibibytes(text: &str, label: &str) -> Option<u64> {
-    let value = text.lines().find_map(|line| line.strip_prefix(label))?;
-    Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+    number(text, label).map(|kibibytes| kibibytes << 10)
 }
 
 /// The tightest memory limit on the control groups listed in `groups` or their ancestors.

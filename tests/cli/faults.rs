@@ -68,6 +68,7 @@ fn a_full_disk_or_a_bad_folder_leaves_the_table_whole() {
     }
     assert!(sandbox.read("t") == before && sandbox.files() == ["t"]);
     sandbox.fails("build --total 5 -o nowhere/t", 1, "check the path");
+    sandbox.fails("build --total 5 -o nowhere/t --dry-run", 1, "check the path");
     sandbox.fails("build --total 300", 1, "the largest total that fits is");
     sandbox.fails("build --total 300 --dry-run", 1, "--folded");
     assert_eq!(sandbox.json("build --total 100 --dry-run")["positions"], 1_642_992_568u64);

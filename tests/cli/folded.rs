@@ -130,3 +130,14 @@ fn a_hostile_file_with_right_checksums_gives_answers_or_errors() {
     }
     assert_eq!(caught, 40);
 }
+
+#[test]
+fn a_damaged_table_is_not_replaced_by_a_smaller_one() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.shell("ulimit -v 4000000; exec $0 build kayles --total 40 --folded -o t").status, 0);
+    let clean = sandbox.read("t");
+    sandbox.write("t", &clean[..clean.len() - 9]);
+    sandbox.fails("build kayles --total 10 --folded -o t", 1, "add --force");
+    sandbox.ok("build kayles --total 40 --folded -o t");
+    assert!(sandbox.read("t") == clean);
+}

@@ -27,6 +27,7 @@ fn row_nim_gives_the_essays_theorem_and_the_xor_rule() {
     assert_eq!(report["patterns"].as_array().unwrap().len(), 2);
     assert!(sandbox.text("page.html").contains("n and m are both even"));
     assert_eq!(rule(&sandbox.json("patterns t --time 0"), "parity").0, "observed");
+    assert!(sandbox.ok("patterns t --layer 30..40").contains("sizes xor to 0"));
     assert!(sandbox.ok("patterns t --total 3").contains("No rule found"));
 }
 
@@ -97,6 +98,8 @@ fn check_refutes_and_proves() {
         json!([3, 3, 3, 3, 3, 3, 3, 3, 3, 2, 1])
     );
     sandbox.fails("check t 'c1 != c2 + 50' --max-heap 2 --prove", 2, "compares counts with each other");
+    sandbox.fails("check t '(c1 + 9223372036854775000 - c1) > 0' --max-heap 1 --prove", 2, "could overflow");
+    assert!(sandbox.ok("check t 'c1 < 5' --counts 4,4 --prove").ends_with("and counts within K(4,4).\n"));
     sandbox.fails("check t 'win || loss' --prove", 2, "--max-heap");
     sandbox.fails("check t 'c1 + > 2'", 2, "column 6");
     sandbox.fails("check t '1 / (3 - c1) < 9'", 2, "division by zero at position `1+1+1`");
@@ -105,10 +108,11 @@ fn check_refutes_and_proves() {
 #[test]
 fn a_partial_solution_says_what_stopped_it() {
     let sandbox = Sandbox::new();
-    for (limit, stop) in [("--max-heap 20", "max-heap"), ("--time 0.01", "time"), ("--memory 1M", "memory")] {
+    for (limit, stop) in [("--max-heap 20", "max-heap"), ("--time 0", "time"), ("--memory 1M", "memory")] {
         let report = sandbox.json(&format!("solve 0.07 {limit} -o {stop}"));
         assert_eq!((&report["status"], &report["stopped_by"]), (&json!("partial"), &json!(stop)));
         sandbox.ok(&format!("verify {stop}"));
+        sandbox.ok(&format!("export {stop} --total 5"));
         sandbox.fails(&format!("probe {stop} 100"), 2, "rownim solve");
     }
     assert!(sandbox.run("solve 0.07 --max-heap 5 -o max-heap").err.contains("is kept"));
@@ -116,4 +120,6 @@ fn a_partial_solution_says_what_stopped_it() {
     assert_eq!((interrupt(child).status, &sandbox.json("info stopped")["stopped_by"]), (130, &json!("interrupt")));
     sandbox.write("max-heap", sandbox.text("max-heap").replace("\"proved_to_heap\": 20", "\"proved_to_heap\": 90"));
     sandbox.fails("verify max-heap", 1, "has been changed");
+    sandbox.write("newer", sandbox.text("time").replace("\"version\": 1", "\"version\": 2"));
+    sandbox.fails("patterns time --html newer", 1, "holds a table");
 }

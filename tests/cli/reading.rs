@@ -72,6 +72,7 @@ fn all_three_kinds_export_the_same() {
             flat.err
         );
     }
+    assert_eq!(sandbox.ok("export flat --where 'heaps == 1' --sample 30").lines().count(), 31);
     assert_eq!(sandbox.ok("export flat --total 5 --sample 1000"), sandbox.ok("export flat --total 5"));
 }
 

@@ -28,7 +28,7 @@ def test_every_format_holds_the_same_rows(cli):
         assert list(zip(frame.total, frame["rank"], map(list, frame.heaps), frame.k, strict=True)) == rows
     for name in "out.parquet", "out.jsonl":
         assert duckdb.sql(f"select total, rank, heaps, k from '{name}'").fetchall() == rows
-    assert duckdb.sql("select sum(k) from 'out.csv'").fetchone() == (csv.k.sum(),)
+    assert duckdb.sql("select sum(k) from 'out.csv'").fetchall() == [(csv.k.sum(),)]
     assert np.load("out.npy").tolist() == [[row.count(size) for size in range(1, 23)] + [k] for *_, row, k in rows]
 
     metadata = pq.read_metadata("out.parquet").metadata
