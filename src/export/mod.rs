@@ -118,7 +118,7 @@ impl<'a> Export<'a> {
             Format::Npy => rows.estimate(&text::Matrix::new(&rows.scope)),
             Format::Csv | Format::Jsonl => rows.estimate(&self.lines(rows)),
             Format::Parquet => {
-                const CSV_TO_PARQUET: u64 = 5;
+                const CSV_TO_PARQUET: u64 = 8;
                 let (count, bytes) = rows.estimate(&self.lines(rows));
                 (count, bytes / CSV_TO_PARQUET)
             }
