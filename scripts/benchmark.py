@@ -56,7 +56,7 @@ def run(*arguments: object, kernel: str = "") -> Run:
 def bench(name: str, table: Path | None = None) -> str:
     environment = os.environ | ({"ROWNIM_BENCH_TABLE": str(table)} if table else {})
     command = ["cargo", "bench", "--quiet", "--no-default-features", "--bench", name]
-    return subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, check=True).stdout
 
 
 def show(work: str, *results: object) -> None:
@@ -162,6 +162,8 @@ class Benchmarks:
                 self.rate(30_053_954 / timed.seconds),
             )
             file.unlink()
+        timed = run("export", self.hundred, "--total", 70)
+        show("the same CSV to standard output, discarded", timed, self.rate(30_053_954 / timed.seconds))
         graph = self.folder / "moves.csv"
         graph.write_text("".join(f"p{at},p{at + step}\n" for at in range(250_000) for step in (1, 3, 4, 70)))
         show("tree --graph, a million moves", run("tree", "--graph", graph))

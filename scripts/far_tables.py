@@ -1,8 +1,8 @@
-"""Makes data/far-layers.csv and data/far-losing-heaps.csv: misère tables as far as ten minutes each go.
+"""Makes data/far-layers.csv and data/far-losing-heaps.csv: misère tables of up to ten minutes each.
 
     python3 scripts/far_tables.py [FOLDER]
 
-It takes about half an hour and 16 GB of memory. The folded tables are kept in FOLDER, if one is
+It takes about twenty minutes and 9 GB of memory. The folded tables are kept in FOLDER, if one is
 given, and those already there are reused. Each is held against the flat engine up to CONFIRMED.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from common import DATA, output, report, scratch
 
-TOTALS = {"dawsons-kayles": 220, "grundy": 205, "officers": 145}
+TOTALS = {"dawsons-kayles": 270, "grundy": 205, "officers": 145}
 CONFIRMED = 120
 
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::game::Leaves;
 use crate::kernels::Kernel;
 use crate::position::Index;
-use crate::storage::{Header, Lock, Mapping, Words, folder_of, system};
+use crate::storage::{Header, Lock, Mapping, Words, folder_of, system, u64_at};
 use crate::text::size;
 
 pub(crate) struct Job<'a> {
@@ -49,11 +49,26 @@ pub(crate) struct Solved {
 struct Own<'a> {
     map: Mapping,
     layout: &'a Layout,
+    loss_ends: Vec<OnceLock<u64>>,
 }
 
 impl Layers for Own<'_> {
-    fn is_all_wins(&self, layer: u32) -> bool {
-        crate::storage::u64_at(&self.map, self.layout.trailer_at(layer) as usize) == 0
+    fn loss_end(&self, layer: u32) -> u64 {
+        *self.loss_ends[layer as usize].get_or_init(|| {
+            // Losses are counted off from the start. That is quick if they are few and early, and
+            // otherwise no gain is to be had.
+            let (words, mut left) = (
+                &self.map[self.layout.start(layer) as usize..],
+                u64_at(&self.map, self.layout.trailer_at(layer) as usize),
+            );
+            let looked_at = self.layout.index.layer(layer).min(256);
+            let found = (0..=looked_at).find(|&rank| {
+                let none_left = left == 0;
+                left -= u64::from(!none_left && words[rank as usize / 8] >> (rank % 8) & 1 == 0);
+                none_left
+            });
+            found.unwrap_or(u64::MAX)
+        })
     }
 
     fn words(&self, _: &Walker<'_>, layer: u32, _: Leaves, ranks: &Range<u64>) -> Result<&[u64]> {
@@ -155,7 +170,10 @@ impl Job<'_> {
                 .transpose()?;
             let walker = Walker::new(&layout.index, self.kernel, self.tuning);
             let engine = Engine::new(walker, &self.header.game, self.header.play, scratch.is_some());
-            let from = Sources { layers: &Own { map, layout: &layout }, scratch: scratch.as_ref() };
+            let from = Sources {
+                layers: &Own { map, layout: &layout, loss_ends: vec![OnceLock::new(); total as usize + 1] },
+                scratch: scratch.as_ref(),
+            };
             if needs.side_by_side > 1 {
                 self.side_by_side(&engine, &from, writer, first..=total, needs.side_by_side)
             } else {

@@ -33,7 +33,7 @@ impl Needs {
         let index = &layout.index;
         let (file, heaps) = (layout.end(index.total()), index.max_heap());
         // The index, and each layer's offset and flags, in the builder and in a reader.
-        let tables = 16 * (u64::from(index.total()) + 1) * (u64::from(heaps) + 4) + file / 4096;
+        let tables = 16 * (u64::from(index.total()) + 1) * (u64::from(heaps) + 5) + file / 4096;
         let fixed = FIXED_BYTES + threads * THREAD_BYTES + tables;
         let settling = if game.splits_in_place() { index.layer(index.total()) / 8 + MEMO_BYTES } else { 0 };
         let least_memory = fixed + settling + Mapping::HEADROOM + MAPPED_BYTES[0];

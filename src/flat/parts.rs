@@ -28,8 +28,8 @@ const PIECE_BITS: u64 = 1 << 21;
 
 /// Another run's finished layers, checked as far as they are read.
 impl Layers for Flat {
-    fn is_all_wins(&self, layer: u32) -> bool {
-        self.losses(layer).is_ok_and(|losses| losses == 0)
+    fn loss_end(&self, layer: u32) -> u64 {
+        if self.losses(layer).is_ok_and(|losses| losses == 0) { 0 } else { u64::MAX }
     }
 
     fn words(&self, walker: &Walker<'_>, layer: u32, pieces: Leaves, ranks: &Range<u64>) -> Result<&[u64]> {

@@ -14,8 +14,8 @@ use crate::position::Position;
 
 /// The finished layers.
 pub(super) trait Layers: Sync {
-    /// Whether a layer is known to hold no loss, so that nothing can be gathered from it.
-    fn is_all_wins(&self, layer: u32) -> bool;
+    /// A rank from which a layer is known to hold no loss.
+    fn loss_end(&self, layer: u32) -> u64;
     /// A layer's words, good at least at the matches of the `ranks` of layer `layer - pieces`.
     fn words(&self, walker: &Walker<'_>, layer: u32, pieces: Leaves, ranks: &Range<u64>) -> Result<&[u64]>;
 }
@@ -156,7 +156,8 @@ impl<'a> Engine<'a> {
         in_full: bool,
     ) -> Result<Option<u64>> {
         let (margin, rest, max_heap) = (self.walker.margin(), layer - heap, self.walker.index.max_heap());
-        let useful = |&&(taken, _): &&(u32, Shapes)| taken <= heap && !from.layers.is_all_wins(layer - taken);
+        // Adding heaps never lowers a rank, so ranks past a layer's last loss gather nothing from it.
+        let useful = |&&(taken, _): &&(u32, Shapes)| taken <= heap && ranks.start < from.layers.loss_end(layer - taken);
         let (gains, scratch) =
             (self.kept.iter().any(|option| useful(&option)), from.scratch.filter(|_| !self.kept.is_empty()));
         if !gains && scratch.is_none() && !self.passing.iter().any(|option| useful(&option)) {

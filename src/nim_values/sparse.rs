@@ -102,14 +102,15 @@ impl Sparse {
                 let (small, large) = Self::splits(values, &self.backwards, rest);
                 let marked = if few_rare { FIRST_SPLITS.min(small.len()) } else { small.len() };
                 self.kernel.mark_xors(marks, &small[..marked], &large[..marked]);
-                let rare = &self.rare[self.rare.partition_point(|&(piece, _)| piece as usize <= marked)
-                    ..self
-                        .rare
-                        .partition_point(|&(piece, _)| (piece as usize) < rest)
-                        .max(self.rare.partition_point(|&(piece, _)| piece as usize <= marked))];
+                // The larger rare heaps, except a half: that split is not an unequal one.
+                let from =
+                    |least: usize| self.rare.partition_point(|&(piece, _)| (piece as usize) < least.max(marked + 1));
                 let others = &self.backwards[self.backwards.len() - 1 - rest..];
-                for &(piece, value) in rare.iter().filter(|&&(piece, _)| few_rare && 2 * piece as usize != rest) {
-                    marks[usize::from(value ^ others[piece as usize])] = true;
+                for rare in [from(0)..from(rest.div_ceil(2)), from((rest / 2 + 1).min(rest))..from(rest)]
+                    .into_iter()
+                    .filter(|_| few_rare)
+                {
+                    mark_rare(marks, &self.rare[rare], others);
                 }
             }
         }
@@ -140,4 +141,18 @@ impl Sparse {
         let heaps = (0..).zip(self.values.iter().copied()).skip(1);
         self.rare = heaps.filter(|&(heap, value)| !self.is_odd(heap as usize, value.into())).collect();
     }
+}
+
+/// Marks each rare heap's value xor that of the heap beside it. All of a group is read before any
+/// of it is marked, so that the reads need not wait for the writes.
+#[inline(never)]
+fn mark_rare(marks: &mut [bool; 1 << 16], rare: &[(u32, u16)], others: &[u16]) {
+    let option = |(piece, value): (u32, u16)| usize::from(value ^ others[piece as usize]);
+    let (groups, rest) = rare.as_chunks::<8>();
+    for group in groups {
+        for option in group.map(option) {
+            marks[option] = true;
+        }
+    }
+    rest.iter().for_each(|&heap| marks[option(heap)] = true);
 }

@@ -90,7 +90,8 @@ impl Index {
     /// p(r, k), for k up to the heap bound.
     #[inline]
     pub fn block(&self, r: u32, k: u32) -> u64 {
-        self.row(r)[k as usize]
+        debug_assert!(k <= self.max_heap);
+        self.sizes[r as usize * (self.max_heap as usize + 1) + k as usize]
     }
 
     /// p(r, k) for every k up to the heap bound.
@@ -145,7 +146,7 @@ impl Index {
             r -= size * count;
             groups.push(Group { size, count });
         }
-        Position { groups }
+        Position { groups, total: total.into() }
     }
 
     /// How many positions before `position` in its layer have a heap of size `heap`.

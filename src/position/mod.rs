@@ -42,6 +42,7 @@ pub(crate) struct Group {
 pub struct Position {
     /// Largest first, none empty. Counts keep a position of 100,000 ones small and quick.
     groups: Vec<Group>,
+    total: u64,
 }
 
 impl Position {
@@ -66,13 +67,15 @@ impl Position {
     /// From (size, count) pairs in any order.
     pub(crate) fn assign_groups(&mut self, groups: impl Iterator<Item = (u32, u32)>) -> Result<()> {
         self.groups.clear();
+        self.total = 0;
         let mut heaps = 0;
         for (size, count) in groups.filter(|&(size, count)| size > 0 && count > 0) {
             heaps += u64::from(count);
             if size > MAX_HEAP || heaps > u64::from(MAX_HEAPS) {
-                self.groups.clear();
+                *self = Self::default();
                 return Err(Error::input(limits()));
             }
+            self.total += u64::from(size) * u64::from(count);
             match self.groups.last_mut() {
                 Some(last) if last.size == size => last.count += count,
                 _ => self.groups.push(Group { size, count }),
@@ -114,11 +117,13 @@ impl Position {
     }
 
     /// The number of tokens.
+    #[inline]
     pub fn total(&self) -> u64 {
-        self.groups.iter().map(|group| u64::from(group.size) * u64::from(group.count)).sum()
+        self.total
     }
 
     /// The largest heap, or 0 for the empty position.
+    #[inline]
     pub fn max_heap(&self) -> u32 {
         self.groups.first().map_or(0, |group| group.size)
     }
@@ -135,9 +140,11 @@ impl Position {
         self.groups.clear();
         let less = |group: &Group| Group { count: group.count - u32::from(group.size == step.heap), ..*group };
         self.groups.extend(before.groups.iter().map(less).filter(|group| group.count > 0));
+        self.total = before.total.saturating_sub(step.heap.into());
         step.leaves().iter().for_each(|&size| self.add(size, 1));
     }
 
+    #[inline]
     pub(crate) fn groups(&self) -> &[Group] {
         &self.groups
     }
@@ -148,6 +155,7 @@ impl Position {
 
     pub(crate) fn add(&mut self, size: u32, count: u32) {
         if size > 0 && count > 0 {
+            self.total += u64::from(size) * u64::from(count);
             match self.groups.binary_search_by(|group| size.cmp(&group.size)) {
                 Ok(place) => self.groups[place].count += count,
                 Err(place) => self.groups.insert(place, Group { size, count }),
