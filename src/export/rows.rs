@@ -11,8 +11,8 @@ use crate::position::{Bounds, Run, Scope, Task};
 use crate::source::{Reader, Table, in_order};
 use crate::text::grouped;
 
-/// The most that one task's output takes. Up to 32 are held at once.
-const CHUNK_BYTES: u64 = 1 << 20;
+/// The most that one task's output takes; a quarter of it is usual. Up to 32 are held at once.
+const CHUNK_BYTES: u64 = 3 << 20;
 const MAX_SAMPLE: u64 = 5_000_000;
 /// Trying one position costs about as much as passing over this many.
 const TRY_COST: u64 = 200;

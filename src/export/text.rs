@@ -5,8 +5,14 @@ use crate::game::{Game, Play};
 use crate::position::{Run, Scope};
 use crate::text::joined;
 
-fn number(bytes: &mut Vec<u8>, number: impl itoa::Integer) {
-    bytes.extend(itoa::Buffer::new().format(number).as_bytes());
+/// Most numbers are heaps and totals of one or two digits, which need no general routine.
+#[inline]
+fn number(bytes: &mut Vec<u8>, number: impl Into<u64>) {
+    match number.into() {
+        small @ ..10 => bytes.push(b'0' + small as u8),
+        small @ 10..100 => bytes.extend([b'0' + small as u8 / 10, b'0' + small as u8 % 10]),
+        large => bytes.extend(itoa::Buffer::new().format(large).as_bytes()),
+    }
 }
 
 /// CSV or JSON lines.

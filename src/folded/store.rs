@@ -119,8 +119,10 @@ impl<'a> Store<'a> {
         let (next, crowded) = (self.len + BATCH, 8 * self.len > 5 * self.slots.len());
         let slots = if crowded { (2 * self.slots.len()).min(share(42, 8)) } else { 0 };
         let slots = if slots > self.slots.len() / 8 * 9 { slots } else { self.slots.len() };
-        let entries = if self.memo.is_crowded() { (2 * self.memo.len()).min(share(25, 16)) } else { 0 };
-        let entries = if entries > self.memo.len() / 8 * 9 { entries } else { self.memo.len() };
+        // Past about eight entries a node, a larger memo saves little work.
+        let useful = share(25, 16).min((8 * self.len).max(1 << 24));
+        let entries = if self.memo.is_crowded() { (2 * self.memo.len()).min(useful) } else { 0 };
+        let entries = if entries > self.memo.len() / 2 * 3 { entries } else { self.memo.len() };
         if next > self.nodes.0.len() || 8 * next > 7 * slots || self.bytes(slots, entries) > self.memory {
             return Err(Stop::Memory);
         }

@@ -37,6 +37,7 @@ def test_errors_are_exceptions(tmp_path):
     cases = [
         (rownim.OutsideError, "total 11", lambda: table.probe([11])),
         (rownim.OutsideError, "row 1", lambda: table.probe_many([[1, 2], [9, 9]])),
+        (rownim.OutsideError, "row 9000", lambda: table.probe_many([[1, 2]] * 9000 + [[9, 9]] * 9)),
         (rownim.InputError, "row 0", lambda: table.probe_many([[-1]])),
         (rownim.InputError, "integers", lambda: table.probe_many([[1.5]])),
         (ValueError, "a heap", lambda: table.probe([-1])),

@@ -11,7 +11,9 @@ use pyo3::pybacked::PyBackedStr;
 use rownim::{Build, Control, ErrorKind, Game, Play, Position, Solve};
 
 /// Rows probed between two looks for Ctrl-C.
-const BATCH_ROWS: usize = 1 << 18;
+const BATCH_ROWS: usize = 1 << 19;
+/// The fewest rows that are worth a thread.
+const SHARED_ROWS: usize = 1 << 12;
 
 /// An error of the library, which becomes the package's exception for its kind.
 struct Failure(PyErr);
@@ -109,17 +111,40 @@ impl Table {
         counts: bool,
     ) -> Result<Vec<bool>> {
         let ((height, width), cells) = (rows.as_array().dim(), rows.as_slice().map_err(PyErr::from)?);
-        let (mut wins, mut position) = (Vec::with_capacity(height), Position::default());
-        while wins.len() < height {
-            let probed = py.detach(|| {
-                (wins.len()..height.min(wins.len() + BATCH_ROWS)).try_for_each(|row| {
-                    // A negative or huge number becomes one that the position refuses.
-                    let numbers = cells[row * width..][..width].iter().map(|&cell| cell.try_into().unwrap_or(u32::MAX));
-                    if counts { position.assign_counts(numbers) } else { position.assign(numbers) }?;
-                    self.0.outcome(&position).map(|outcome| wins.push(outcome.is_win()))
+        // Gives the first row that fails, with the failure.
+        let probe = |first: usize, wins: &mut [bool]| {
+            let mut position = Position::default();
+            (first..).zip(wins).find_map(|(row, wins)| {
+                // A negative or huge number becomes one that the position refuses.
+                let numbers = cells[row * width..][..width].iter().map(|&cell| cell.try_into().unwrap_or(u32::MAX));
+                let assigned = if counts { position.assign_counts(numbers) } else { position.assign(numbers) };
+                assigned
+                    .and_then(|()| self.0.outcome(&position))
+                    .map(|outcome| *wins = outcome.is_win())
+                    .err()
+                    .map(|error| (row, error))
+            })
+        };
+        let (mut wins, threads) = (
+            vec![false; height],
+            if height > SHARED_ROWS { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 },
+        );
+        for (start, batch) in (0..).step_by(BATCH_ROWS).zip(wins.chunks_mut(BATCH_ROWS)) {
+            // Threads of its own, as a pool does not survive the fork of `multiprocessing`.
+            let share = batch.len().div_ceil(threads).max(SHARED_ROWS);
+            let failure = py.detach(|| {
+                std::thread::scope(|scope| {
+                    let (own, others) = batch.split_at_mut(share.min(batch.len()));
+                    let others = (start + share..).step_by(share).zip(others.chunks_mut(share));
+                    let others: Vec<_> = others.map(|(first, wins)| scope.spawn(move || probe(first, wins))).collect();
+                    probe(start, own).or_else(|| {
+                        others
+                            .into_iter()
+                            .find_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    })
                 })
             });
-            probed.map_err(|error| exception(error.kind(), format!("row {}: {error}", wins.len())))?;
+            failure.map_or(Ok(()), |(row, error)| Err(exception(error.kind(), format!("row {row}: {error}"))))?;
             py.check_signals()?;
         }
         Ok(wins)

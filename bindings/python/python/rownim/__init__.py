@@ -140,7 +140,7 @@ class Table:
         return [Move(heap, tuple(leaves)) for heap, leaves in self._native.winning_moves(_heaps(position))]
 
     def probe_many(self, rows: ArrayLike, *, counts: bool = False) -> NDArray[np.bool_]:
-        """K for each row of a matrix of integers, with the GIL released.
+        """K for each row of a matrix of integers, with the GIL released. A large one uses every core.
 
         A row holds heap sizes, padded with zeros; or with `counts`, the numbers of heaps of size
         1, 2, 3, ..., as in an exported npy file without its last column.
