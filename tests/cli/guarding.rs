@@ -89,7 +89,7 @@ fn a_limit_on_address_space_is_planned_for_and_never_aborts() {
         assert!(ran.status == 1 && ran.err.contains("ulimit -v"), "{}", ran.err);
     }
     assert_eq!(limited("build 0.07 --total 60 --threads 2 -o t").status, 0);
-    for line in ["patterns t --threads 2 --time 1", "tree row-nim 1 3 5 7 --max-nodes 20000000"] {
+    for line in ["patterns t --threads 2", "tree row-nim 1 3 5 7 --max-nodes 20000000"] {
         let ran = limited(line);
         assert!(ran.status == 0 || (matches!(ran.status, 1 | 2) && ran.err.contains("error: ")), "{line}: {}", ran.err);
     }

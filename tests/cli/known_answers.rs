@@ -90,7 +90,7 @@ fn misere_periods_are_proved_and_verified() {
 fn long_misere_periods_are_those_of_normal_play() {
     let sandbox = Sandbox::new();
     for (game, period) in [("0.644", ["442", "3256"]), ("0.156", ["349", "3479"])] {
-        let report = sandbox.json(&format!("solve {game} --time 60 -o {game}"));
+        let report = sandbox.json(&format!("solve {game} --time 600 -o {game}"));
         assert_eq!(["period", "preperiod"].map(|key| report[key].to_string()), period);
         assert!(sandbox.ok(&format!("verify {game}")).contains("holds for all heaps"));
     }

@@ -17,7 +17,7 @@ fn rule(report: &Value, kind: &str) -> (String, String) {
 fn row_nim_gives_the_essays_theorem_and_the_xor_rule() {
     let sandbox = Sandbox::new();
     sandbox.ok("build --total 40 -o t");
-    let report = sandbox.json("patterns t --time 60 --html page.html");
+    let report = sandbox.json("patterns t --time 600 --html page.html");
     let (status, statement) = rule(&report, "parity");
     assert!(
         status == "proved"

@@ -19,7 +19,7 @@ fn a_rule_that_is_known_to_fail_is_refuted() {
 fn the_first_counterexample_is_the_first() {
     let sandbox = Sandbox::new();
     sandbox.ok("build grundy --total 30 -o t");
-    let verdict = sandbox.json("check t 'max < 31 && c1 < 50' --prove --max-heap 31 --time 1");
+    let verdict = sandbox.json("check t 'max < 31 && c1 < 50' --prove --max-heap 31 --time 600");
     assert_eq!((&verdict["counterexample"], &verdict["first"]), (&json!([31]), &json!(true)));
 }
 

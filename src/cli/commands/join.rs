@@ -22,6 +22,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Result {
+        // The name of a game is refused here, as in every command that needs a table.
         Subject::open_table(&self.table)?;
         console.stop_gently();
         match join_parts(&self.table, &console.control)?.map(RangeInclusive::into_inner) {

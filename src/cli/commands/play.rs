@@ -37,27 +37,26 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    fn prober(&self, named: Option<Subject>, start: &Position) -> Result<Prober> {
+        if let Some(path) = &self.table {
+            let table = Table::open(path)?;
+            let game = named.map_or_else(|| table.game().clone(), |named| named.game());
+            let play = self.play.given().unwrap_or(table.play());
+            return Ok(table.require(&game, play)?.into());
+        }
+        let named = named.unwrap_or_else(subject::usual);
+        let (game, play) = (named.game(), named.play(self.play.given()));
+        Ok(match named {
+            Subject::Table(table) if table.play() == play && table.outcome(start).is_ok() => table.into(),
+            // A table that cannot answer still stands for its game.
+            _ => Prober::new(game, play),
+        })
+    }
+
     pub(super) fn run(self, console: &mut Console) -> Result {
         let (named, words) = subject::leading(&self.words, |word| Subject::open(word))?;
         let start = subject::position(words)?.map_or_else(|| Position::new([1, 3, 5, 7]), Ok)?;
-        let named = match (self.table.as_ref().map(Table::open).transpose()?, named) {
-            (Some(table), named) => {
-                let game = named.map_or_else(|| table.game().clone(), |named| named.game());
-                let play = table.play();
-                Subject::Table(table.require(&game, play)?)
-            }
-            (None, named) => named.unwrap_or_else(subject::usual),
-        };
-        let (game, play) = (named.game(), named.play(self.play.given()));
-        let prober = match named {
-            // A table that cannot answer still stands for its game.
-            Subject::Table(table)
-                if self.table.is_some() || (table.play() == play && table.outcome(&start).is_ok()) =>
-            {
-                Prober::from(table.require(&game, play)?)
-            }
-            _ => Prober::new(game, play).control(&console.control),
-        };
+        let prober = self.prober(named, &start)?.control(&console.control);
         let first = if self.first == Who::Human { Player::Human } else { Player::Computer };
         let mut duel = Match::new(prober, &start, first)?;
         let mut lines = Lines::new(io::stdin(), "standard input");

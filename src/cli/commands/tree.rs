@@ -57,7 +57,7 @@ pub(crate) struct Args {
     #[arg(long)]
     format: Option<Format>,
     /// Show at most this many moves [default: all; in SVG, as many as can be read]
-    #[arg(long,  value_name = "N|all", value_parser = depth)]
+    #[arg(long, value_name = "N|all", value_parser = depth)]
     depth: Option<Depth>,
     /// Show only the winning strategy: one move of the winner, and every reply
     #[arg(long)]

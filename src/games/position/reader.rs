@@ -5,12 +5,11 @@ use serde_json::{Map, Value};
 use super::heading::{self, Heading, PositionColumns};
 use super::{Position, notation};
 use crate::support::error::{Error, Result};
-use crate::support::input::{Splitter, content};
+use crate::support::input::{MAX_LINE, Splitter, content};
 
 /// In the order in which they are tried.
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
 
-const MAX_ROW_BYTES: usize = 4 << 20;
 /// What a spreadsheet calls a last row that adds up the others.
 const FOOTERS: [&str; 3] = ["total", "grand total", "sum"];
 
@@ -68,8 +67,11 @@ impl Cutter {
 
     /// The cells of a row. A `#` may be in a label, so it starts a comment only if no column is lost by that.
     fn row(&mut self, line: &str, width: usize) -> Vec<String> {
-        let (all, before_comment) = (self.cells(line), self.cells(without_comment(line)));
-        if before_comment.len() < width && all.len() >= width { all } else { before_comment }
+        let before_comment = self.cells(without_comment(line));
+        if before_comment.len() >= width {
+            return before_comment;
+        }
+        Some(self.cells(line)).filter(|all| all.len() >= width).unwrap_or(before_comment)
     }
 }
 
@@ -94,7 +96,7 @@ impl PositionReader {
             let start = std::mem::take(&mut self.open_row);
             return self.read_row(&(start + line));
         }
-        if self.open_row.len() > MAX_ROW_BYTES {
+        if self.open_row.len() > MAX_LINE {
             self.layout = Layout::Open(unclosed_quote());
             return Err(unclosed_quote());
         }

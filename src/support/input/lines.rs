@@ -11,7 +11,7 @@ use crate::support::text::size;
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// The longest line. A million ones, written out, fit.
-const MAX_LINE: usize = 4 << 20;
+pub(crate) const MAX_LINE: usize = 4 << 20;
 /// A longer line is skipped for this long, and is then taken to be endless.
 const MAX_SKIPPED: usize = 64 << 20;
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
