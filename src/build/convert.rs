@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use derive_setters::Setters;
 
-use crate::engines::folded::{cut, fold, solve};
+use crate::engines::folded::{Means, cut, fold, solve};
 use crate::sets::index::Index;
 use crate::sets::kernels::pack_lanes;
 use crate::sets::range::Bounds;
@@ -86,7 +86,7 @@ impl Convert {
             Kind::Flat | Kind::Depth => self.unfold(table, header, index),
             Kind::Genus => write_whole(
                 &self.path,
-                &solve(header, &index, self.control.allowance(), &|_, _| self.control.check_stop())?,
+                &solve(header, &index, Means::new(self.control.allowance(), &|_, _| self.control.check_stop()))?,
             ),
             _ => write_whole(&self.path, &table.if_unchanged(self.fold(table, header, &index))?),
         })

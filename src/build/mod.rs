@@ -7,6 +7,7 @@ mod convert;
 mod engine;
 mod flat;
 mod folded;
+mod ladder;
 mod results;
 mod solve;
 mod stored_game;

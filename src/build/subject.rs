@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::engines::folded::Means;
 use crate::engines::{folded, quotient};
 use crate::games::{Game, Play};
 use crate::sets::range::{Bounds, positions_up_to};
@@ -47,9 +48,8 @@ fn solve(game: Game, play: Play, bounds: &Bounds, control: &Control) -> Result<T
     if let Some(total) = total.filter(|&total| positions_up_to(total.into(), heap.into()).is_some()) {
         game.check_reach(heap)?;
         let header = Header { kind: Kind::Folded, game, play, max_heap };
-        return folded::in_memory(&header, total, budget.memory, &|nodes, bytes| {
-            folded::report(control, total, nodes, bytes)
-        });
+        let watcher = |nodes, bytes| folded::report(control, total, nodes, bytes);
+        return folded::in_memory(&header, total, Means::new(budget.memory, &watcher));
     }
     if heap == u32::MAX {
         return Err(Error::input("a game has no last total").set("say how far to go", Setting::Total(None)));

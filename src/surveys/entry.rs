@@ -184,7 +184,8 @@ impl SurveyEntry {
 
 fn small_table(game: &Game, play: Play, control: &Control) -> Result<Table> {
     let max_heap = game.last_heap().unwrap_or(TABLE_TOTAL).min(TABLE_TOTAL);
-    let budget = Budget::new(control, memory::allowance(Some(1 << 28)));
+    // The other threads have games of their own.
+    let budget = Budget::new(&control.clone().threads(1), memory::allowance(Some(1 << 28)));
     folded::within_budget(game, play, TABLE_TOTAL, max_heap, &budget)?.ok_or(Stop::Memory.into())
 }
 

@@ -9,6 +9,7 @@ use super::{Engine, Job};
 use crate::build::{Part, Plan};
 use crate::engines::flat::ShareSolver;
 use crate::engines::folded;
+use crate::engines::folded::Means;
 use crate::sets::index::Index;
 use crate::support::control::{Pool, Share, in_order};
 use crate::support::error::{Cause, Error, ErrorKind, IoContext, Resource, Result, Setting};
@@ -90,7 +91,7 @@ impl Job<'_> {
         let watcher = |nodes, bytes| folded::report(self.control, self.total, nodes, bytes);
         let solve = || match self.quick_quotient(index, memory)? {
             Some(quotient) => Ok(quotient),
-            None => self.diagram(self.total, memory, &watcher),
+            None => self.diagram(self.total, Means::new(memory, &watcher)),
         };
         match self.check_fit(Engine::Diagram, self.total, u64::MAX).and_then(|()| solve()) {
             Err(error) if error.kind() == ErrorKind::Exhausted => match self.engine {

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use super::Job;
 use crate::engines::flat::Pilot;
 use crate::engines::folded;
+use crate::engines::folded::Means;
 use crate::sets::index::Index;
 use crate::support::control::Stop;
 use crate::support::error::{ErrorKind, Result};
@@ -115,7 +116,7 @@ impl Job<'_> {
             if Instant::now() > deadline { Err(Stop::Time) } else { Ok(()) }
         };
         let started = Instant::now();
-        match folded::solve(&self.header.folded(), &index, memory, &watcher) {
+        match folded::solve(&self.header.folded(), &index, Means::new(memory, &watcher)) {
             Err(error) if error.kind() == ErrorKind::Exhausted => return Ok(None),
             solved => solved?,
         };

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::Job;
 use super::trial::Forecast;
-use crate::engines::folded::{self, Watcher};
+use crate::engines::folded::{self, Means};
 use crate::engines::quotient;
 use crate::sets::index::Index;
 use crate::support::control::{Control, Pool, Stop, join, spawn};
@@ -44,8 +44,8 @@ impl Job<'_> {
         Ok(quotient.map(|quotient| Table::in_memory(Source::Quotient(quotient))))
     }
 
-    pub fn diagram(&self, total: u32, memory: u64, watcher: Watcher<'_>) -> Result<Table> {
-        folded::in_memory(&self.header.folded(), total, memory, watcher)
+    pub fn diagram(&self, total: u32, means: Means<'_>) -> Result<Table> {
+        folded::in_memory(&self.header.folded(), total, means)
     }
 }
 
@@ -66,10 +66,11 @@ impl Unfolding<'_> {
             if deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Stop::Time) } else { Ok(()) }
         };
         if rayon::current_num_threads() == 1 {
-            return self.write(&self.job.diagram(total, self.memory, &watcher)?, first..=total);
+            return self.write(&self.job.diagram(total, Means::new(self.memory, &watcher))?, first..=total);
         }
+        let means = Means::new(self.memory / 4 * 3, &watcher);
         std::thread::scope(|scope| {
-            let goal = spawn(scope, || self.job.diagram(total, self.memory / 4 * 3, &watcher))?;
+            let goal = spawn(scope, || self.job.diagram(total, means))?;
             let next = self.write_rungs(first, &|| goal.is_finished()).inspect_err(|_| abandoned.cancel());
             let goal = join(goal);
             let layers = next?..=total;
@@ -84,7 +85,7 @@ impl Unfolding<'_> {
         let watcher = |_, _| if goal_is_ready() { Err(Stop::Time) } else { control.check_stop() };
         for total in RUNGS.map(|fraction| self.index.total_within(all / fraction)) {
             if total >= next {
-                match self.job.diagram(total, self.memory / 4, &watcher) {
+                match self.job.diagram(total, Means { memory: self.memory / 4, threads: 1, watcher: &watcher }) {
                     Err(error) if error.kind() == ErrorKind::Exhausted => break,
                     rung => self.write(&rung?, next..=total)?,
                 }

@@ -17,19 +17,25 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use super::Id;
-use super::solutions::{CompactOption, Solution, Solutions};
+use rustc_hash::FxHashMap;
+
+use super::solutions::{Links, NO_CHILD, Solution, SolutionId, Solutions};
 use super::store::{CONSTANTS, Parts, Store};
 use super::survivors::Survivors;
+use super::workspace::Workspace;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::storage::{Replacement, system};
 use crate::tables::CHECKPOINT_MAGIC;
+use crate::tables::folded::Id;
 
 type Pair = [u32; 2];
 
 const MAGIC: Pair = bytemuck::must_cast(*CHECKPOINT_MAGIC);
-const VERSION: u32 = 1;
-const HEAD_PAIRS: u64 = 3;
+/// In version 1 a node's parts came before it. They need not now, and nothing else differs.
+const VERSION: u32 = 2;
+/// The end of a list of solutions.
+const NO_LINK: u32 = u32::MAX;
+const HEAD_PAIRS: u64 = 4;
 const BUFFER_BYTES: usize = 1 << 20;
 
 /// A file, and the checksum of what has passed through.
@@ -55,19 +61,21 @@ impl<F: Read> Read for Summed<F> {
 }
 
 /// Writes the checkpoint of the table whose header has this `seed`.
-pub(super) fn save(path: &Path, seed: u32, store: &Store<'_>, solutions: &Solutions) -> Result<()> {
+pub(super) fn save(path: &Path, seed: u32, store: &Store, solutions: &Solutions) -> Result<()> {
     let survivors = Survivors::new(store, solutions.roots());
-    let counts = [(survivors.len() - CONSTANTS) as u32, solutions.all.len() as u32];
+    let counts = [(survivors.len() - CONSTANTS) as u32, solutions.len() as u32];
     let head = [MAGIC, [seed, VERSION], counts, [solutions.bases.len() as u32, 0]];
     let nodes = survivors.iter().skip(CONSTANTS).map(|node| survivors.renumber_parts(store.parts(node)));
-    let solved = solutions.all.iter().flat_map(|solution| {
-        let Solution { losses, conditions, first_child, next_sibling, .. } = solution.renumbered(&survivors);
-        [[losses, conditions], [first_child.0, next_sibling.0]]
+    let solved = solutions.ids().flat_map(|id| {
+        let Solution { losses, conditions, .. } = solutions.get(id);
+        let Links { first_child, next_sibling } = solutions.links(id);
+        let link = |child| if child == NO_CHILD { NO_LINK } else { child };
+        [[losses, conditions].map(|node| survivors.renumber(node)), [first_child, next_sibling].map(link)]
     });
     let bases = solutions.bases.iter().map(|&base| [base, 0]);
     let pairs = head.into_iter().chain(nodes.map(|parts| [parts.without, parts.with])).chain(solved).chain(bases);
     let replacement = Replacement::new(path)?;
-    let bytes = (size_of::<Pair>() * (survivors.len() + 2 * solutions.all.len())) as u64;
+    let bytes = (size_of::<Pair>() * (survivors.len() + 2 * solutions.len())) as u64;
     replacement.streaming(bytes, |file| write_pairs(file, pairs).doing("write", path))?;
     replacement.finish().map(drop)
 }
@@ -80,16 +88,17 @@ fn write_pairs(file: impl Write, mut pairs: impl Iterator<Item = Pair>) -> io::R
 }
 
 /// What came of looking for a checkpoint.
+#[derive(PartialEq, Eq)]
 pub(super) enum Found {
     /// There is no sound one of this table.
     Nothing,
-    /// It would crowd the memory. The store is still empty.
+    /// It would crowd the memory. The workspace is still empty.
     TooLarge,
-    Solutions(Solutions),
+    Work,
 }
 
-/// Fills an empty store from a checkpoint, for a build to `total`.
-pub(super) fn load(path: &Path, seed: u32, total: u32, store: &mut Store<'_>) -> Result<Found> {
+/// Fills a new workspace from a checkpoint, for a build to `total`.
+pub(super) fn load(path: &Path, seed: u32, total: u32, workspace: &mut Workspace<'_>) -> Result<Found> {
     let pairs = system::length(path)? / size_of::<Pair>() as u64;
     if pairs <= HEAD_PAIRS + 1 {
         return Ok(Found::Nothing);
@@ -105,43 +114,64 @@ pub(super) fn load(path: &Path, seed: u32, total: u32, store: &mut Store<'_>) ->
     io::Seek::rewind(&mut &file).doing("read", path)?;
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, file);
     let mut next = || read_pair(&mut reader).doing("read", path);
-    if [next()?, next()?] != [MAGIC, [seed, VERSION]] {
+    let (magic, [found_seed, version]) = (next()?, next()?);
+    if magic != MAGIC || found_seed != seed || !(1..=VERSION).contains(&version) {
         return Ok(Found::Nothing);
     }
     let [node_count, solution_count] = next()?;
     let [base_count, _] = next()?;
-    // Nodes take three times their size once they have their tables. Most of the work for a larger
+    // Nodes take five times their size once they have their tables. Most of the work for a larger
     // total is of no use, so it is taken only if there is plenty of room.
-    let crowding = if base_count > total + 1 { 10 } else { 3 };
-    if checked_bytes * crowding > store.memory() {
+    let crowding = if base_count > total + 1 { 12 } else { 6 };
+    if checked_bytes * crowding > workspace.memory() {
         return Ok(Found::TooLarge);
     }
-    let below = |number: u32, end: u32| {
-        let impossible = || Error::damaged(path, "the checkpoint is impossible").advise("remove it");
-        if number < end { Ok(number) } else { Err(impossible()) }
-    };
+
+    let impossible = || Error::damaged(path, "the checkpoint is impossible").advise("remove it");
+    if HEAD_PAIRS + u64::from(node_count) + 2 * u64::from(solution_count) + u64::from(base_count) + 1 != pairs {
+        return Err(impossible());
+    }
+    let below = |number: u32, end: u32| if number < end { Ok(number) } else { Err(impossible()) };
+    let node = |number| below(number, node_count + CONSTANTS as Id);
+    let link = |number| if number == NO_LINK { Ok(NO_CHILD) } else { below(number, solution_count) };
+    let Workspace { store, solutions, .. } = workspace;
+    store.resize(node_count as usize + CONSTANTS)?;
     for _ in 0..node_count {
         let [without, with] = next()?;
-        let made = store.len() as Id;
-        store.restore(Parts { without: below(without, made)?, with: below(with, made)? })?;
+        store.restore(Parts { without: node(without)?, with: node(with)? });
     }
-    let node = |number| below(number, store.len() as Id);
-    let link = |number| CompactOption(number).get().map_or(Ok(number), |id| below(id, solution_count));
-    let mut solutions = Solutions::default();
+    solutions.resize(solution_count as usize)?;
     for _ in 0..solution_count {
         let [losses, conditions] = next()?;
         let [first_child, next_sibling] = next()?;
-        solutions.all.push(Solution {
-            first_child: CompactOption(link(first_child)?),
-            next_sibling: CompactOption(link(next_sibling)?),
-            ..Solution::new(node(losses)?, node(conditions)?)
-        });
+        let solution = Solution { losses: node(losses)?, conditions: node(conditions)?, ..Solution::default() };
+        solutions.push(solution, Links { first_child: link(first_child)?, next_sibling: link(next_sibling)? })?;
     }
     for _ in 0..base_count {
         solutions.bases.push(below(next()?[0], solution_count.saturating_sub(1))?);
     }
-    store.reindex(solutions.bytes())?;
-    Ok(Found::Solutions(solutions))
+    place_solutions(store, solutions).ok_or_else(impossible)?;
+    Ok(Found::Work)
+}
+
+/// Works out what the file leaves out: each solution's (r, k) and its parts. `None` if a part is missing.
+fn place_solutions(store: &Store, solutions: &Solutions) -> Option<()> {
+    let mut by_losses = FxHashMap::<(Id, u32, u32), SolutionId>::default();
+    // Each solution with its parent and its k. A part with a heap has a lower r, and so is placed by then.
+    let mut open = Vec::new();
+    for (r, &base) in (0..).zip(&solutions.bases) {
+        open.extend([(base, 0, 0), (base + 1, 0, 0)]);
+        while let Some((id, parent, k)) = open.pop() {
+            let solution = solutions.get(id);
+            let rest = u32::checked_sub(r, k)?;
+            let with =
+                if k == 0 { 0 } else { *by_losses.get(&(store.parts(solution.losses).with, rest, k.min(rest)))? };
+            solutions.set(id, Solution { parent, with, r, k, ..solution }, solutions.links(id));
+            by_losses.insert((solution.losses, r, k), id);
+            open.extend(solutions.children(id).map(|child| (child, id, k + 1)));
+        }
+    }
+    Some(())
 }
 
 #[inline]

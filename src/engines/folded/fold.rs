@@ -16,14 +16,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::store::Store;
-use super::{EMPTY, FULL, Id};
+use super::maker::Maker;
 use crate::sets::index::Index;
 use crate::sets::kernels::Kernel;
 use crate::support::control::{Control, Stop};
 use crate::support::error::Result;
 use crate::support::text::{grouped, size};
 use crate::tables::flat::Flat;
+use crate::tables::folded::{EMPTY, FULL, Id};
 
 /// Nodes of up to this many positions are remembered by their bits.
 const KNOWN_BITS: u64 = 1 << 16;
@@ -37,7 +37,7 @@ struct Folder<'a> {
     index: &'a Index,
     control: &'a Control,
     kernel: Kernel,
-    store: Store<'a>,
+    maker: Maker<'a>,
     /// Small nodes, by [`Folder::content`].
     known: FxHashMap<Box<[u64]>, Id>,
     known_bytes: usize,
@@ -50,12 +50,12 @@ pub(crate) fn fold(flat: &Flat, total: u32, memory: u64, control: &Control) -> R
         control.report(0, 0, format_args!("folding: {} nodes, {}", grouped(nodes), size(bytes)));
         if control.is_cancelled() { Err(Stop::Interrupt) } else { Ok(()) }
     };
-    let store = Store::new(memory.saturating_sub(KNOWN_BYTES as u64), &watcher)?;
+    let maker = Maker::new(memory.saturating_sub(KNOWN_BYTES as u64), &watcher)?;
     let mut folder =
-        Folder { flat, index, control, kernel: Kernel::choose()?, store, known: FxHashMap::default(), known_bytes: 0 };
+        Folder { flat, index, control, kernel: Kernel::choose()?, maker, known: FxHashMap::default(), known_bytes: 0 };
     let whole_layers = vec![0; total as usize + 1];
     let root = folder.node(index.max_heap(), &whole_layers)?;
-    folder.store.into_nodes().encode(&flat.header.folded(), index, root, None)
+    folder.maker.store.encode(&flat.header.folded(), index, root, None)
 }
 
 impl Folder<'_> {
@@ -128,7 +128,7 @@ impl Folder<'_> {
         }
         let mut node = self.node(k, starts)?;
         for without in by_count.into_iter().rev() {
-            node = self.store.node(without, node)?;
+            node = self.maker.node(without, node)?;
         }
         Ok(node)
     }

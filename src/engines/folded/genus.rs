@@ -13,19 +13,19 @@
 //! A **row** is the sets for one j. Each follows from the one before alone, so once a row equals the one
 //! before last, the two alternate for ever. All the runs share their solutions, so later ones are quick.
 
-use super::solver::Solver;
-use super::{EMPTY, FULL, Id};
-use crate::games::{Game, Play};
+use super::store::Store;
+use super::worker::Worker;
+use crate::games::Play;
 use crate::sets::index::Index;
 use crate::support::control::Stop;
+use crate::tables::folded::{EMPTY, FULL, Id};
 
 /// The positions with each value, from 0.
 pub(super) type Row = Vec<Id>;
 
-impl Solver<'_> {
+impl Worker<'_> {
     /// The rows up to the first from which they alternate, but at most so many.
-    pub fn rows(&mut self, game: &Game, index: &Index, most_rows: usize) -> Result<Vec<Row>, Stop> {
-        self.prepare(game, index)?;
+    pub fn rows(&mut self, index: &Index, most_rows: usize) -> Result<Vec<Row>, Stop> {
         let mut rows = Vec::<Row>::new();
         while rows.len() < most_rows {
             let row = self.row(index, rows.last())?;
@@ -68,22 +68,22 @@ impl Solver<'_> {
         };
         rows.iter().map(|row| (0..bits).map(|bit| plane(row, bit)).collect()).collect()
     }
+}
 
-    /// The value in a row of the position that is one heap, or no heap for 0.
-    pub fn value_of_heap(&self, row: &Row, index: &Index, heap: u32) -> u32 {
-        let holds = |&set: &Id| {
-            let (mut node, mut r, mut k) = (set, index.total(), index.max_heap().min(index.total()));
-            while k > 0 {
-                let parts = self.store.parts(node);
-                if k == heap && r == index.total() {
-                    (node, r) = (parts.with, r - k);
-                    k = k.min(r);
-                } else {
-                    (node, k) = (parts.without, k - 1);
-                }
+/// The value in a row of the position that is one heap, or no heap for 0.
+pub(super) fn value_of_heap(store: &Store, row: &Row, index: &Index, heap: u32) -> u32 {
+    let holds = |&set: &Id| {
+        let (mut node, mut r, mut k) = (set, index.total(), index.max_heap().min(index.total()));
+        while k > 0 {
+            let parts = store.parts(node);
+            if k == heap && r == index.total() {
+                (node, r) = (parts.with, r - k);
+                k = k.min(r);
+            } else {
+                (node, k) = (parts.without, k - 1);
             }
-            node == FULL
-        };
-        row.iter().position(holds).expect("a row covers every position") as u32
-    }
+        }
+        node == FULL
+    };
+    row.iter().position(holds).expect("a row covers every position") as u32
 }

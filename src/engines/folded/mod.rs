@@ -20,11 +20,22 @@
 //! There are three ways to a table, and they give the same bytes: [`solve`] works from the rules,
 //! [`cut()`] from a diagram that reaches further, and [`fold()`] from a flat table.
 
+//
+// From the top: `run` makes room and keeps checkpoints. `wavefront` shares the `blocks` among threads, each a
+// `worker`. `solver` is the recurrence, and `gather` and `pairs` are its operations. `workspace` holds what
+// the threads share: the `store` of nodes, the `cache`, the `solutions` and the `options`.
+
+mod blocks;
+mod cache;
 mod checkpoint;
 mod cut;
 mod fold;
+mod gather;
 mod genus;
-mod keys;
+mod maker;
+mod means;
+mod options;
+mod pairs;
 mod run;
 mod solutions;
 mod solver;
@@ -33,9 +44,11 @@ mod survivors;
 #[cfg(test)]
 mod tests;
 mod unique;
+mod wavefront;
+mod worker;
+mod workspace;
 
 pub(crate) use self::cut::cut;
 pub(crate) use self::fold::fold;
-pub(crate) use self::run::{in_memory, misere_values_of_heaps, report, solve, solve_resuming, within_budget};
-pub(crate) use self::store::Watcher;
-use crate::tables::folded::{EMPTY, FULL, Id};
+pub(crate) use self::means::{Means, report};
+pub(crate) use self::run::{in_memory, misere_values_of_heaps, solve, solve_resuming, within_budget};

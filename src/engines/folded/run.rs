@@ -1,22 +1,23 @@
-//! Running the solver to its end, through collections and checkpoints.
+//! Running the solver to its end, through growth, collections and checkpoints.
 //!
-//! Both need to know which nodes are in use, and a deep recursion holds many. So the solver is
-//! stopped, which leaves only its solutions, and is then started again from the top. It finds its way
-//! back quickly, since all that it had finished is among those solutions.
+//! Each of those needs the workspace to itself. So the threads are stopped, which leaves only their solutions
+//! and the cache, and are then started again from the top. They find their way back quickly, since all that
+//! they had finished is there.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::{self, Found};
-use super::solver::Solver;
-use super::store::{Store, Watcher};
+use super::genus::value_of_heap;
+use super::means::{Means, report};
+use super::worker::Worker;
+use super::workspace::{Workspace, depth};
 use crate::engines::nim_values::NimValues;
 use crate::games::{Game, Play};
 use crate::sets::index::Index;
 use crate::support::control::{Budget, Control, Stop, with_stack};
 use crate::support::error::{ErrorKind, Result};
 use crate::support::storage::Mapping;
-use crate::support::text::{grouped, size};
 use crate::tables::folded::{Folded, Genera};
 use crate::tables::{Header, Kind, Source, Table};
 
@@ -28,13 +29,13 @@ const WORK_PER_SAVE: u32 = 40;
 const LEAST_GROWTH: usize = 16;
 
 /// The folded file of a game's losses, within the bounds of `index`.
-pub(crate) fn solve(header: &Header, index: &Index, memory: u64, watcher: Watcher<'_>) -> Result<Vec<u8>> {
-    solve_resuming(header, index, memory, watcher, None)
+pub(crate) fn solve(header: &Header, index: &Index, means: Means<'_>) -> Result<Vec<u8>> {
+    solve_resuming(header, index, means, None)
 }
 
 /// The same as a table with no file.
-pub(crate) fn in_memory(header: &Header, total: u32, memory: u64, watcher: Watcher<'_>) -> Result<Table> {
-    let bytes = solve(header, &Index::new(total, header.max_heap)?, memory, watcher)?;
+pub(crate) fn in_memory(header: &Header, total: u32, means: Means<'_>) -> Result<Table> {
+    let bytes = solve(header, &Index::new(total, header.max_heap)?, means)?;
     let folded = Folded::new(Mapping::of_bytes(&bytes)?, "the table in memory".as_ref(), header.clone())?;
     Ok(Table::in_memory(Source::Folded(folded)))
 }
@@ -51,7 +52,9 @@ pub(crate) fn within_budget(
         return Ok(None);
     }
     let header = Header { kind: Kind::Folded, game: game.clone(), play, max_heap: Some(max_heap) };
-    match in_memory(&header, total, budget.memory, &|_, _| budget.look_around()) {
+    let means =
+        Means { memory: budget.memory, threads: budget.control.thread_count()?, watcher: &|_, _| budget.look_around() };
+    match in_memory(&header, total, means) {
         Err(error) if error.kind() == ErrorKind::Exhausted => Ok(None),
         solved => solved.map(Some),
     }
@@ -61,8 +64,7 @@ pub(crate) fn within_budget(
 pub(crate) fn solve_resuming(
     header: &Header,
     index: &Index,
-    memory: u64,
-    watcher: Watcher<'_>,
+    means: Means<'_>,
     checkpoint: Option<&Path>,
 ) -> Result<Vec<u8>> {
     header.game.check_reach(index.max_heap())?;
@@ -70,21 +72,26 @@ pub(crate) fn solve_resuming(
     let nim_values =
         has_genera.then(|| NimValues::up_to(&header.game, index.max_heap(), &Control::default())).transpose()?;
     // The losses, and the planes of a genus table.
-    let find = |solver: &mut Solver<'_>| {
+    let find = |worker: &mut Worker<'_>| {
         if !has_genera {
-            return Ok((solver.run(&header.game, header.play, index)?, Vec::new()));
+            let outside = worker.terminal_wins(header.play, index)?;
+            return Ok((worker.losses(index, outside)?, Vec::new()));
         }
-        let rows = solver.rows(&header.game, index, usize::MAX)?;
-        Ok((rows[0][0], solver.planes(&rows)?))
+        let rows = worker.rows(index, usize::MAX)?;
+        Ok((rows[0][0], worker.planes(&rows)?))
     };
-    with_stack(2 * (index.total() + index.max_heap()), || {
-        let mut solver = Solver::new(Store::new(memory, watcher)?);
-        let (root, rows) = match checkpoint {
-            None => collecting(&mut solver, find)?,
-            Some(path) => saving(&mut solver, find, header, index, path)?,
+    with_stack(depth(index), || {
+        let mut workspace = Workspace::new(&header.game, index, means)?;
+        let seed = header.stamp().seed;
+        let found = checkpoint.map(|path| checkpoint::load(path, seed, index.total(), &mut workspace)).transpose()?;
+        workspace.open(index.total())?;
+        // A checkpoint that is too large is left for a build with more memory.
+        let (root, rows) = match checkpoint.filter(|_| found != Some(Found::TooLarge)) {
+            None => making_room(&mut workspace, find)?,
+            Some(path) => saving(&mut workspace, find, seed, path)?,
         };
         let genera = nim_values.map(|values| Genera { rows, nim_values: values.values().collect() });
-        solver.store.into_nodes().encode(header, index, root, genera.as_ref())
+        workspace.into_store().encode(header, index, root, genera.as_ref())
     })
 }
 
@@ -98,66 +105,61 @@ pub(crate) fn misere_values_of_heaps(
 ) -> Result<Vec<Vec<u32>>> {
     game.check_reach(index.max_heap())?;
     let watcher = |nodes, bytes| report(control, index.total(), nodes, bytes);
-    with_stack(2 * (index.total() + index.max_heap()), || {
-        let mut solver = Solver::new(Store::new(control.allowance(), &watcher)?);
-        let rows = collecting(&mut solver, |solver| solver.rows(game, index, most_rows))?;
-        Ok((0..=index.total())
-            .map(|heap| rows.iter().map(|row| solver.value_of_heap(row, index, heap)).collect())
-            .collect())
+    let means = Means { memory: control.allowance(), threads: control.thread_count()?, watcher: &watcher };
+    with_stack(depth(index), || {
+        let mut workspace = Workspace::new(game, index, means)?;
+        workspace.open(index.total())?;
+        let rows = making_room(&mut workspace, |worker| worker.rows(index, most_rows))?;
+        let values = |heap| rows.iter().map(|row| value_of_heap(&workspace.store, row, index, heap)).collect();
+        Ok((0..=index.total()).map(values).collect())
     })
 }
 
 /// Work that can be started again after it has been stopped.
-trait Find<T>: Fn(&mut Solver<'_>) -> Result<T, Stop> + Copy {}
-impl<T, F: Fn(&mut Solver<'_>) -> Result<T, Stop> + Copy> Find<T> for F {}
+trait Find<T>: Fn(&mut Worker<'_>) -> Result<T, Stop> + Copy {}
+impl<T, F: Fn(&mut Worker<'_>) -> Result<T, Stop> + Copy> Find<T> for F {}
 
-/// Collects garbage each time that the memory runs out, for as long as that helps.
-fn collecting<T>(solver: &mut Solver<'_>, find: impl Find<T>) -> Result<T, Stop> {
+/// Grows the workspace each time that it is full. At the memory limit it collects garbage, for as long as that helps.
+fn making_room<T>(workspace: &mut Workspace<'_>, find: impl Find<T>) -> Result<T, Stop> {
     let mut at_last_collection = 0;
     loop {
-        let result = find(solver);
-        let solutions = solver.solutions.all.len();
-        if !matches!(result, Err(Stop::Memory)) || solutions <= at_last_collection + at_last_collection / LEAST_GROWTH {
+        let result = find(&mut Worker::new(workspace));
+        if !matches!(result, Err(Stop::Memory)) {
+            return result;
+        }
+        if workspace.grow()? {
+            continue;
+        }
+        let solutions = workspace.solutions.len();
+        if solutions <= at_last_collection + at_last_collection / LEAST_GROWTH {
             return result;
         }
         at_last_collection = solutions;
-        solver.collect_garbage()?;
+        workspace.collect_garbage()?;
     }
 }
 
-fn saving<T>(solver: &mut Solver<'_>, find: impl Find<T>, header: &Header, index: &Index, path: &Path) -> Result<T> {
-    let started = Instant::now();
-    let seed = header.stamp().seed;
-    match checkpoint::load(path, seed, index.total(), &mut solver.store)? {
-        Found::Nothing => {}
-        // It is left for a build with more memory.
-        Found::TooLarge => return Ok(collecting(solver, find)?),
-        Found::Solutions(solutions) => solver.solutions = solutions,
-    }
-    let mut saved_solutions = solver.solutions.all.len();
+/// Keeps a checkpoint for the table whose header has this `seed`.
+fn saving<T>(workspace: &mut Workspace<'_>, find: impl Find<T>, seed: u32, path: &Path) -> Result<T> {
+    let started = workspace.started;
+    let mut saved_solutions = workspace.solutions.len();
     let mut pause_after = FIRST_SAVE.max(started.elapsed() * WORK_PER_SAVE / 4);
     loop {
-        solver.pause_at = Some(Instant::now() + pause_after);
-        let result = collecting(solver, find);
+        workspace.pause_at = Some(Instant::now() + pause_after);
+        let result = making_room(workspace, find);
         let was_quick = result.is_ok() && started.elapsed() < FIRST_SAVE;
-        if !was_quick && solver.solutions.all.len() > saved_solutions {
+        if !was_quick && workspace.solutions.len() > saved_solutions {
             let saving_started = Instant::now();
-            let saved = checkpoint::save(path, seed, &solver.store, &solver.solutions);
+            let saved = checkpoint::save(path, seed, &workspace.store, &workspace.solutions);
             // A table that is solved, or can still be, must not be lost for want of a checkpoint.
             if matches!(result, Err(Stop::Memory | Stop::Interrupt)) {
                 saved?;
             }
-            saved_solutions = solver.solutions.all.len();
+            saved_solutions = workspace.solutions.len();
             pause_after = FIRST_SAVE.max(saving_started.elapsed() * WORK_PER_SAVE);
         }
         if !matches!(result, Err(Stop::Time)) {
             return Ok(result?);
         }
     }
-}
-
-/// A watcher's usual work: to report the progress of the diagram for `total`, and to stop at a cancel.
-pub(crate) fn report(control: &Control, total: u32, nodes: u64, bytes: u64) -> Result<(), Stop> {
-    control.report(0, 0, format_args!("total {total}: {} nodes, {}", grouped(nodes), size(bytes)));
-    control.check_stop()
 }

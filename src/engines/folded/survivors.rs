@@ -1,10 +1,10 @@
 //! The nodes that are still needed, and the numbers that they get once the others are gone.
 //!
-//! A node's parts are older than it is. So one sweep from the newest node to the oldest finds all
-//! that the roots reach, and survivors can move down in order, each to the count of those before it.
+//! A node's parts nearly always have lower numbers than it has. So one sweep downwards finds all that the roots
+//! reach, with a few steps back. Survivors then move down in order, each to the count of those before it.
 
-use super::Id;
 use super::store::{CONSTANTS, Parts, Store};
+use crate::tables::folded::Id;
 
 pub(super) struct Survivors {
     /// A bit for each node.
@@ -14,14 +14,21 @@ pub(super) struct Survivors {
 }
 
 impl Survivors {
-    pub fn new(store: &Store<'_>, roots: impl Iterator<Item = Id>) -> Self {
+    pub fn new(store: &Store, roots: impl Iterator<Item = Id>) -> Self {
         let mut this = Self { marks: vec![0; store.len().div_ceil(64)], before: vec![0] };
         (0..CONSTANTS as Id).chain(roots).for_each(|root| this.mark(root));
-        for node in (0..store.len() as Id).rev() {
-            if this.contains(node) {
+        let mut passed = Vec::new();
+        for swept in (0..store.len() as Id).rev() {
+            let mut next = this.contains(swept).then_some(swept);
+            while let Some(node) = next {
                 let Parts { without, with } = store.parts(node);
-                this.mark(without);
-                this.mark(with);
+                for part in [without, with] {
+                    if part > swept && !this.contains(part) {
+                        passed.push(part);
+                    }
+                    this.mark(part);
+                }
+                next = passed.pop();
             }
         }
         let mut count = 0;

@@ -3,78 +3,62 @@
 //! It uses open addressing with linear probing. A slot holds half of the hash above the node's
 //! number, so a probe rejects nearly every other node without reading it, which would miss the
 //! cache. Node 0 is a constant and is never entered, so a slot of 0 is vacant.
+//!
+//! Threads share it with no lock. A slot is written once, by compare-and-swap, so of two threads that make
+//! the same node one finds the other's.
 
-use super::Id;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
 use crate::sets::diagram::mix;
+use crate::sets::kernels::prefetch;
 use crate::support::control::Stop;
-use crate::support::storage::Words;
+use crate::support::storage::SharedWords;
+use crate::tables::folded::Id;
 
+#[derive(Default)]
 pub(super) struct UniqueTable {
-    slots: Words,
-}
-
-pub(super) enum Lookup {
-    Found(Id),
-    Vacant(Vacancy),
-}
-
-/// Where a new node belongs. It is good until the table next changes.
-pub(super) struct Vacancy {
-    place: usize,
-    /// The upper half of the slot.
-    fingerprint: u64,
+    slots: SharedWords,
 }
 
 impl UniqueTable {
-    pub const SLOT_BYTES: usize = size_of::<u64>();
+    /// It is at most three quarters full, past which probes get long.
+    pub const NODE_BYTES: u64 = 11;
 
-    pub fn new(slots: usize) -> Result<Self, Stop> {
-        Ok(Self { slots: Words::zeroed(slots).map_err(|_| Stop::Memory)? })
+    pub fn new(nodes: usize) -> Result<Self, Stop> {
+        Ok(Self { slots: SharedWords::zeroed(nodes / 3 * 4).map_err(|_| Stop::Memory)? })
     }
 
-    pub fn capacity(&self) -> usize {
-        self.slots.len()
+    /// The high bits of a hash choose the place, and the low ones are the fingerprint.
+    #[inline(always)]
+    fn first_place(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 
-    /// Changes the number of slots, and empties them all.
-    pub fn reset(&mut self, slots: usize) -> Result<(), Stop> {
-        // The old slots go first, so that both are never held at once.
-        self.slots = Words::Small(Vec::new());
-        *self = Self::new(slots)?;
-        Ok(())
+    #[inline(always)]
+    pub fn prefetch(&self, parts: u64) {
+        prefetch(&self.slots[self.first_place(mix(parts))..][..1]);
     }
 
-    /// Looks for the node with these packed `parts`. `has_parts` is asked about each node whose
-    /// fingerprint matches. The table must not be full.
-    #[inline]
-    pub fn find(&self, parts: u64, has_parts: impl Fn(Id) -> bool) -> Lookup {
-        let slots = &*self.slots;
+    /// The node with these packed `parts`. `has_parts` is asked about each node whose fingerprint matches.
+    /// If there is none, `new` gives the node to enter. It is called again if another thread takes the slot.
+    #[inline(always)]
+    pub fn find_or_enter(&self, parts: u64, has_parts: impl Fn(Id) -> bool, mut new: impl FnMut() -> Id) -> Id {
         let hash = mix(parts);
-        // The high bits of the hash choose the place, and the low ones are the fingerprint.
-        let mut place = ((u128::from(hash) * slots.len() as u128) >> 64) as usize;
         let fingerprint = hash << 32;
+        let mut place = self.first_place(hash);
         loop {
-            let slot = slots[place];
+            let mut slot = self.slots[place].load(Acquire);
             if slot == 0 {
-                return Lookup::Vacant(Vacancy { place, fingerprint });
+                let node = new();
+                match self.slots[place].compare_exchange(0, fingerprint | u64::from(node), AcqRel, Acquire) {
+                    Ok(_) => return node,
+                    Err(taken) => slot = taken,
+                }
             }
             if (slot ^ fingerprint) >> 32 == 0 && has_parts(slot as Id) {
-                return Lookup::Found(slot as Id);
+                return slot as Id;
             }
-            place = if place + 1 < slots.len() { place + 1 } else { 0 };
-        }
-    }
-
-    #[inline]
-    pub fn insert(&mut self, vacancy: Vacancy, node: Id) {
-        self.slots[vacancy.place] = vacancy.fingerprint | u64::from(node);
-    }
-
-    /// Enters a node that is known not to be in the table.
-    #[inline]
-    pub fn insert_new(&mut self, parts: u64, node: Id) {
-        if let Lookup::Vacant(vacancy) = self.find(parts, |_| false) {
-            self.insert(vacancy, node);
+            place = if place + 1 < self.slots.len() { place + 1 } else { 0 };
         }
     }
 }

@@ -57,14 +57,6 @@ impl ApplyCache {
         self.written > self.capacity()
     }
 
-    /// Changes the number of entries, and forgets them all.
-    pub fn reset(&mut self, entries: usize) -> Result<(), Stop> {
-        // The old entries go first, so that both are never held at once.
-        *self = Self::new(1)?;
-        *self = Self::new(entries)?;
-        Ok(())
-    }
-
     /// Changes the number of entries and keeps them. They lie in order of hash, so the new memory is
     /// taken at the pace at which the old is given back.
     pub fn grow(&mut self, entries: usize) -> Result<(), Stop> {
@@ -89,11 +81,6 @@ impl ApplyCache {
         let hash = mix(key.operation.wrapping_add(u64::from(key.node).wrapping_mul(0xBF58_476D_1CE4_E5B9)));
         // The high half of the product scales the hash to any capacity, without a division.
         BUCKET_WORDS * ((u128::from(hash) * (self.entries.len() / BUCKET_WORDS) as u128) >> 64) as usize
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, key: CacheKey) {
-        crate::sets::kernels::prefetch(&self.entries[self.place(key)..][..1]);
     }
 
     #[inline(always)]

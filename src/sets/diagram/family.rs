@@ -117,6 +117,21 @@ impl Families {
         Ok(family)
     }
 
+    /// The options that lack the family's largest piece, and the others with one such piece removed.
+    pub fn split(&mut self, family: Family) -> Result<(Family, Family), Stop> {
+        let Node { largest_piece, first_branch, branches } = self.nodes[family.0 as usize];
+        match self.branches[first_branch as usize..][..branches as usize].to_vec()[..] {
+            [] => Ok((Family::NONE, family)),
+            [without, with_one] => Ok((without, with_one)),
+            [without, ref with @ ..] => Ok((without, self.intern(largest_piece, with)?)),
+        }
+    }
+
+    /// Every family's number is below this.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// The largest piece of any option, or 0.
     #[inline]
     pub fn largest_piece(&self, family: Family) -> u32 {

@@ -53,7 +53,7 @@ fn the_cache_tells_keys_apart_in_a_bucket_and_forgets_the_oldest() {
 }
 
 #[test]
-fn growing_the_cache_keeps_its_entries_and_resetting_forgets_them() {
+fn growing_the_cache_keeps_its_entries() {
     let key = |node| CacheKey { node, operation: 5 };
     let answers = |cache: &ApplyCache| (0..100).map(|node| cache.get(key(node))).collect::<Vec<_>>();
     let mut cache = ApplyCache::new(64).unwrap();
@@ -64,9 +64,6 @@ fn growing_the_cache_keeps_its_entries_and_resetting_forgets_them() {
     assert_eq!(before[99], Some(297));
     cache.grow(128).unwrap();
     assert_eq!(answers(&cache), before);
-    cache.reset(256).unwrap();
-    assert_eq!(cache.capacity(), 256);
-    assert_eq!(answers(&cache), [None; 100]);
 }
 
 fn options_in(families: &Families, family: Family) -> Vec<Vec<u32>> {

@@ -16,7 +16,9 @@ use crate::support::storage::memory;
 pub(crate) use self::budget::Budget;
 pub(crate) use self::in_order::in_order;
 pub use self::share::Share;
-pub(crate) use self::threads::{Pool, join, locked, spawn, with_stack, with_threads};
+pub(crate) use self::threads::{
+    Apart, Pool, in_stretches, join, locked, spawn, spawn_with_stack, with_stack, with_threads,
+};
 pub(crate) use crate::support::error::Stop;
 
 /// How far a piece of work has come.
@@ -108,6 +110,11 @@ impl Control {
     /// The bytes that work may allocate.
     pub(crate) fn allowance(&self) -> u64 {
         memory::allowance(self.memory)
+    }
+
+    /// The number of threads, for work that starts its own.
+    pub(crate) fn thread_count(&self) -> Result<usize> {
+        self.run(|| Ok(rayon::current_num_threads()))
     }
 
     /// Runs `work` on this handle's threads. Every public call that uses rayon goes through here.

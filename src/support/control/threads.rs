@@ -2,6 +2,9 @@
 
 use std::error::Error as _;
 use std::fmt::Display;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
@@ -52,13 +55,46 @@ pub(crate) fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Runs `work` on a thread whose stack holds a recursion `depth` calls deep. Diagrams recurse once
+/// Starts a thread whose stack holds a recursion `depth` calls deep. Diagrams recurse once
 /// for each heap of a position, and a position can have a million.
-pub(crate) fn with_stack<T: Send>(depth: u32, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn spawn_with_stack<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    depth: u32,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<ScopedJoinHandle<'scope, T>> {
     const FRAME_BYTES: usize = 1024;
     let builder = Builder::new().stack_size((8 << 20) + depth as usize * FRAME_BYTES);
-    std::thread::scope(|scope| join(builder.spawn_scoped(scope, work).map_err(cannot_start)?))
+    builder.spawn_scoped(scope, work).map_err(cannot_start)
 }
+
+/// Runs `work` on such a thread.
+pub(crate) fn with_stack<T: Send>(depth: u32, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| join(spawn_with_stack(scope, depth, work)?))
+}
+
+/// Cuts a range into stretches, and has up to so many threads `work` on them. It needs no rayon pool.
+pub(crate) fn in_stretches<E: Send>(
+    range: Range<usize>,
+    threads: usize,
+    work: impl Fn(Range<usize>) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    const STRETCH: usize = 1 << 16;
+    let next = AtomicUsize::new(range.start);
+    let work_on = || {
+        let starts = std::iter::repeat_with(|| next.fetch_add(STRETCH, Relaxed)).take_while(|&start| start < range.end);
+        starts.map(|start| start..range.end.min(start + STRETCH)).try_for_each(&work)
+    };
+    std::thread::scope(|scope| {
+        // If the system has no more threads, the others do the work.
+        let helpers: Vec<_> = (1..threads.min(range.len() / STRETCH)).flat_map(|_| spawn(scope, work_on)).collect();
+        helpers.into_iter().fold(work_on(), |worked, helper| worked.and(join(helper)))
+    })
+}
+
+/// A value that threads write, kept off the cache lines of what they only read.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Apart<T>(pub T);
 
 /// Locks a mutex. A panic elsewhere reaches the caller anyway, so poisoning is ignored.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -16,7 +16,7 @@ pub(crate) use mapping::Mapping;
 pub(crate) use replace::{Replacement, write_whole};
 pub(crate) use stream::{Stream, Uncached, stream};
 pub(crate) use system::{folder_of, resolve};
-pub(crate) use words::Words;
+pub(crate) use words::{SharedWords, Words};
 
 /// The little-endian number at `at`.
 #[inline]

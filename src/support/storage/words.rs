@@ -4,6 +4,9 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use memmap2::MmapMut;
 
 use crate::support::error::{Error, Result, Setting};
@@ -65,5 +68,54 @@ impl DerefMut for Words {
             Self::Small(words) => words,
             Self::Large(map) => bytemuck::cast_slice_mut(map),
         }
+    }
+}
+
+/// Zeroed words that threads read and write at once.
+pub(crate) struct SharedWords {
+    /// Into the memory of the owner, which does not move with it. That spares each access a look at its kind.
+    words: NonNull<[AtomicU64]>,
+    _owner: Words,
+}
+
+// SAFETY: it owns its words, and gives them out only as atomics.
+unsafe impl Send for SharedWords {}
+// SAFETY: the same.
+unsafe impl Sync for SharedWords {}
+
+impl SharedWords {
+    pub fn zeroed(words: usize) -> Result<Self> {
+        Words::zeroed(words).map(Self::new)
+    }
+
+    fn new(mut owner: Words) -> Self {
+        const { assert!(align_of::<AtomicU64>() == align_of::<u64>()) };
+        let len = owner.len();
+        let start = NonNull::from(&mut *owner).cast::<AtomicU64>();
+        Self { words: NonNull::slice_from_raw_parts(start, len), _owner: owner }
+    }
+
+    /// Changes the length. The first `kept` words stay, and the others are zero.
+    pub fn resize(&mut self, words: usize, kept: usize) -> Result<()> {
+        let mut resized = Words::zeroed(words)?;
+        resized[..kept].iter_mut().zip(self.iter()).for_each(|(new, old)| *new = old.load(Ordering::Relaxed));
+        *self = Self::new(resized);
+        Ok(())
+    }
+}
+
+impl Default for SharedWords {
+    fn default() -> Self {
+        Self::new(Words::Small(Vec::new()))
+    }
+}
+
+impl Deref for SharedWords {
+    type Target = [AtomicU64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[AtomicU64] {
+        // SAFETY: an atomic has the layout of its word. The owner lives as long as this does, and is never touched.
+        unsafe { self.words.as_ref() }
     }
 }
