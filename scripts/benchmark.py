@@ -22,10 +22,20 @@ from timing import Run, in_turn, timed
 
 GROUPS = [
     *("disk", "auto", "bits", "parts", "folded", "depth", "genus"),
-    *("rules", "slices", "own", "exports", "probes", "memory"),
+    *("rules", "values", "slices", "own", "exports", "probes", "memory"),
 ]
 HUNDRED_POSITIONS = 1_642_992_568
 XOR_RULE = "max < 2 || loss == (xor == 0)"
+PLAIN_COLUMNS = ["--columns", "total,rank,heaps,k"]
+MOVES = """
+import sys, time, numpy, rownim
+table = rownim.open(sys.argv[1])
+rows = numpy.random.default_rng(1).choice(table.positions(40), 1_000_000)
+for call in table.winning_moves_many, table.best_moves_many:
+    started = time.perf_counter()
+    call(rows)
+    print(time.perf_counter() - started)
+"""
 BATCH = """
 import sys, time, numpy, rownim
 table, rows = rownim.open(sys.argv[1]), numpy.load(sys.argv[2])[:, :-1]
@@ -62,6 +72,7 @@ class Benchmarks:
         layers = report("build", "--total", found["total"], "-o", folder / "small.rnt")
         if found["losses"] != layers["losses"]:
             sys.exit("the baseline and rownim disagree")
+        self.kernel: str = layers["kernel"]
         self.baseline: float = found["positions"] / found["seconds"]
         show("baseline", f"{self.baseline / 1e6:.2f} M positions/s")
         self.hundred = folder / "hundred.rnt"
@@ -82,16 +93,36 @@ class Benchmarks:
 
         return work
 
-    def dd(self, size: int) -> Run:
+    def dd(self, size: int, *flags: str) -> Run:
         file = self.folder / "zeros"
-        result = timed("dd", "if=/dev/zero", f"of={file}", "bs=4M", f"count={round(size / 2**22)}", "conv=fdatasync")
+        blocks = f"count={round(size / 2**22)}"
+        result = timed("dd", "if=/dev/zero", f"of={file}", "bs=4M", blocks, "conv=fdatasync", *flags)
         file.unlink()
         return result
+
+    def beside_disk(self, line: str, size: int) -> tuple[Run, Run]:
+        """A command's run, and that of the quicker way of dd to write as much."""
+        works = [self.writing(line), lambda: self.dd(size), lambda: self.dd(size, "oflag=direct")]
+        ours, *dds = in_turn(3, works)
+        return ours, min(dds, key=lambda dd: dd.seconds)
+
+    def beside_one_thread(self, line: str, rounds: int = 1) -> None:
+        def on(threads: int) -> Callable[[], Run]:
+            whole = f"{line} --threads {threads}"
+            return self.writing(whole) if line.startswith("build") else lambda: run(*shlex.split(whole))
+
+        two, one = in_turn(rounds, [on(2), on(1)])
+        show(line, two, f"one thread {one}: {one.seconds / two.seconds:.2f}×")
+
+    def beside_avx2(self, line: str, best: Run) -> None:
+        if self.kernel == "avx512":
+            avx2 = self.writing(line, kernel="avx2")()
+            show(f"{line}, with AVX2", avx2, f"{avx2.seconds / best.seconds:.2f}×")
 
     def disk(self) -> None:
         plan = report("build", "--total", 120, "--engine", "diagram", "--dry-run")
         for game in "row-nim", "kayles", "0.07", "grundy", "0.26":
-            ours, dd = in_turn(3, [self.writing(f"build {game} --total 120"), lambda: self.dd(plan["disk_bytes"])])
+            ours, dd = self.beside_disk(f"build {game} --total 120", plan["disk_bytes"])
             share = f"{dd.seconds / ours.seconds:.2f} of its rate"
             show(f"{game} to 120", ours, f"dd {dd.seconds:.2f} s", share, self.rate(plan["positions"] / ours.seconds))
 
@@ -99,25 +130,19 @@ class Benchmarks:
         rng = random.Random(1)
         games = ["officers", "0.3102", *(f"0.{rng.randrange(4096):04o}" for _ in range(6))]
         for case in [f"{game} --total 100" for game in games] + ["--total 100000 --max-heap 2"]:
-            # With heaps of two a diagram takes minutes.
-            engines = ["auto", "bits"] + ([] if "--max-heap" in case else ["diagram"])
+            # For these a diagram takes many times as long.
+            is_hopeless = "--max-heap" in case or case.startswith("0.7732")
+            engines = ["auto", "bits"] + ([] if is_hopeless else ["diagram"])
             runs = in_turn(3, [self.writing(f"build {case} --engine {engine}") for engine in engines])
             times = [f"{engine} {run.seconds:.2f} s" for engine, run in zip(engines, runs, strict=True)]
             show(case, *times, f"{runs[0].seconds / min(run.seconds for run in runs[1:]):.2f} of the better time")
 
     def bits(self) -> None:
         for game in "kayles", "officers":
-            line = f"build {game} --total 110"
-            two, one, avx2 = in_turn(
-                2,
-                [
-                    self.writing(f"{line} --engine bits"),
-                    self.writing(f"{line} --engine bits --threads 1"),
-                    self.writing(f"{line} --engine bits", kernel="avx2"),
-                ],
-            )
-            others = {"one thread": one, "AVX2": avx2}
-            show(line, two, *(f"{name} {run}: {run.seconds / two.seconds:.2f}×" for name, run in others.items()))
+            line = f"build {game} --total 110 --engine bits"
+            two, one = in_turn(2, [self.writing(line), self.writing(f"{line} --threads 1")])
+            show(line, two, f"one thread {one}: {one.seconds / two.seconds:.2f}×")
+            self.beside_avx2(line, two)
 
     def parts(self) -> None:
         for game in "row-nim", "0.07":
@@ -127,21 +152,23 @@ class Benchmarks:
             show(f"{game} to 130, whole and in two parts", whole, *shares)
 
     def folded(self) -> None:
-        for game, total in ("0.07", 180), ("grundy", 165), ("row-nim", 200), ("row-nim", 372):
-            show(f"{game} to {total}, folded", self.writing(f"build {game} --total {total} --folded")())
+        for game, total in ("0.07", 180), ("grundy", 165), ("officers", 120):
+            self.beside_one_thread(f"build {game} --total {total} --folded")
+        for total in 200, 372:
+            show(f"row-nim to {total}, folded", self.writing(f"build row-nim --total {total} --folded")())
         table = self.folder / "grown.rnf"
         run("build", "0.07", "--total", 170, "--folded", "-o", table)
         show("0.07 from 170 to 180, folded", run("build", "0.07", "--total", 180, "--folded", "-o", table))
 
     def depth(self) -> None:
-        for game in "row-nim", "kayles":
+        for game in "row-nim", "kayles", "lasker":
             line = f"build {game} --total 100 --depth"
-            best, avx2 = in_turn(1, [self.writing(line), self.writing(line, kernel="avx2")])
-            rates = [self.rate(HUNDRED_POSITIONS / result.seconds) for result in (best, avx2)]
-            show(line, best, rates[0], f"AVX2 {avx2}", rates[1])
+            built = self.writing(line)()
+            show(line, built, self.rate(HUNDRED_POSITIONS / built.seconds))
+            self.beside_avx2(line, built)
 
     def genus(self) -> None:
-        show("genus 0.07 --to 120", run("genus", "0.07", "--to", 120))
+        self.beside_one_thread("genus 0.07 --to 120")
         show("build 0.07 --total 120 --genus", self.writing("build 0.07 --total 120 --genus")())
 
     def own(self) -> None:
@@ -167,9 +194,14 @@ class Benchmarks:
         show("check of the xor rule, total 100", xor, self.rate(HUNDRED_POSITIONS / xor.seconds))
         other = run("check", self.hundred, "c1 * c2 <= total * total", "--total", 90)
         show("check of a claim that is not periodic, total 90", other, self.rate(465_672_549 / other.seconds))
-        show("nim-values grundy --to 1048576", run("nim-values", "grundy", "--to", 1 << 20))
-        for game in "0.6", "0.16":
-            ours = run("nim-values", game, "--to", 200_000)
+
+    def values(self) -> None:
+        for game in "grundy", "officers":
+            self.beside_one_thread(f"nim-values {game} --to 2**20", rounds=3)
+        for rule in "take t == 1 || t == h/2", "take 2*t <= h":
+            show(f"nim-values '{rule}' --to 1e6", run("nim-values", rule, "--to", 10**6))
+        for game in "0.6", "0.16", "0.56", "0.127", "0.376":
+            ours = run("nim-values", game, "--to", 200_000, "--threads", 1)
             methods = ["rc", "rcs", "rc2", "rc2s"] if shutil.which("ogsolve") else []
             peers = [(method, timed("ogsolve", "-m", method, "-n", 200_000, game)) for method in methods]
             show(f"nim-values {game} --to 200000", ours, *(f"ogsolve {method} {peer}" for method, peer in peers))
@@ -187,9 +219,15 @@ class Benchmarks:
 
     def exports(self) -> None:
         line = f"export {self.hundred} --total 70 --format"
-        csv, dd = in_turn(3, [self.writing(f"{line} csv"), lambda: self.dd(1_390_599_731)])
+        csv, dd = self.beside_disk(f"{line} csv", 1_390_599_731)
         show("CSV to total 70", csv, f"dd {dd.seconds:.2f} s", f"{dd.seconds / csv.seconds:.2f} of its rate")
-        show("Parquet to total 70", in_turn(3, [self.writing(f"{line} parquet")])[0])
+        parquet, csv = in_turn(3, [self.writing(f"{line} parquet"), self.writing(f"{line} csv")])
+        share = parquet.processor_seconds / csv.processor_seconds
+        show("Parquet to total 70", parquet, f"{share:.2f} times the processor time of CSV")
+        depths = self.folder / "seventy.rnd"
+        run("build", "--total", 70, "--depth", "-o", depths)
+        plain, deep = in_turn(3, [lambda: run("export", depths, *PLAIN_COLUMNS), lambda: run("export", depths)])
+        show("CSV with depths to total 70, discarded", deep, f"{deep.seconds / plain.seconds:.2f} of the time without")
 
     def probe_rate(self, work: str, table: Path) -> float:
         number, prefix = re.findall(r"([\d.]+) (\w?)item/s", bench("probes", table))[2]
@@ -205,6 +243,11 @@ class Benchmarks:
             rates = subprocess.check_output([python, "-c", BATCH, self.hundred, sample]).split()
             for rows, batch in zip(("heaps", "counts"), map(float, rates), strict=True):
                 show(f"the same from Python, as rows of {rows}", self.rate(batch), f"{batch / rate:.2f} of the library")
+            depths = self.folder / "forty.rnd"
+            run("build", "--total", 40, "--depth", "-o", depths)
+            times = subprocess.check_output([python, "-c", MOVES, depths]).split()
+            for moves, seconds in zip(("winning", "best"), map(float, times), strict=True):
+                show(f"the {moves} moves of a million row-NIM positions of total 40, from Python", f"{seconds:.2f} s")
         run("build", "kayles", "--total", 200, "--folded", "-o", self.folder / "kayles.rnf")
         self.probe_rate("random probes of folded kayles, total 200", self.folder / "kayles.rnf")
         graph = self.folder / "moves.csv"

@@ -2,7 +2,7 @@
 
     python3 scripts/far_tables.py [FOLDER]
 
-It takes about twenty minutes and 12 GB of memory. The folded tables are kept in FOLDER, if one is
+It takes about forty minutes and 20 GB of memory. The folded tables are kept in FOLDER, if one is
 given, and those already there are reused. Each is held against bit sets up to CONFIRMED.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from common import DATA, output, report, scratch
 
-TOTALS = {"dawsons-kayles": 300, "grundy": 205, "officers": 145}
+TOTALS = {"dawsons-kayles": 372, "grundy": 245, "officers": 168}
 CONFIRMED = 120
 
 
@@ -21,7 +21,7 @@ def main() -> None:
     with scratch() as folder:
         for game, total in TOTALS.items():
             far = Path(sys.argv[1] if sys.argv[1:] else folder) / f"{game}-misere.rnf"
-            info = report("build", game, "--total", total, "--folded", "--memory", "12G", "-o", far)
+            info = report("build", game, "--total", total, "--folded", "--memory", "18G", "-o", far)
             output("verify", far, "--deep")
             flat, unfolded = folder / "flat.rnt", folder / "unfolded.rnt"
             output("build", game, "--total", CONFIRMED, "--engine", "bits", "-o", flat, "--force")

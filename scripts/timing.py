@@ -13,6 +13,7 @@ from dataclasses import dataclass
 class Run:
     seconds: float
     megabytes: float
+    processor_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -26,13 +27,17 @@ def timed(*command: object, kernel: str = "") -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(words)}")
-    return Run(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6)
+    return Run(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def in_turn(rounds: int, works: Sequence[Callable[[], Run]]) -> list[Run]:
     """The median of each work's runs. They take turns, so that a slow minute falls on them all."""
     runs = [[work() for work in works] for _ in range(rounds)]
     return [
-        Run(statistics.median(run.seconds for run in same), max(run.megabytes for run in same))
+        Run(
+            statistics.median(run.seconds for run in same),
+            max(run.megabytes for run in same),
+            statistics.median(run.processor_seconds for run in same),
+        )
         for same in zip(*runs, strict=True)
     ]

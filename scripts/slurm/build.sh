@@ -5,8 +5,8 @@
 #     build.sh TABLE SMALL TOTAL PARTS [ARGUMENT...]
 #
 # SMALL is the last total of the single job. The ARGUMENTs go to `rownim build`: the game, --normal,
-# --max-heap, --memory, --engine. Bit sets need a round for each layer. As many rounds are queued as
-# ROWNIM_MAX_JOBS allows, and the last join then submits the next.
+# --max-heap, --depth, --memory, --engine. Depths and bit sets need a round for each layer. As many
+# rounds are queued as ROWNIM_MAX_JOBS allows, and the last join then submits the next.
 #
 # TABLE and this script must be on a file system that all nodes share. ROWNIM names the binary,
 # ROWNIM_CPUS the CPUs of each job, and sbatch's own variables (SBATCH_PARTITION, ...) apply. After a

@@ -195,7 +195,7 @@ impl Build {
     }
 
     /// Solves one share of a flat table's remaining layers into a file of its own. When every share
-    /// is there, [`join_parts`] adds them to the table. With [`Engine::Bits`], or if the diagram does
+    /// is there, [`join_parts`] adds them to the table. With depths or [`Engine::Bits`], or if the diagram does
     /// not fit the memory, it is a share of the next layer only: see [`Split`].
     ///
     /// # Errors
@@ -334,9 +334,8 @@ pub fn join_parts(table: impl AsRef<Path>, control: &Control) -> Result<Option<R
     let Source::Flat(Flat { header, slot, .. }) = Table::open(path)?.source else {
         return Err(Error::input("only a flat table is built in parts").in_file(path));
     };
-    if header.kind == Kind::Depth {
-        return Err(Error::input("a depth table is not built in parts").in_file(path));
-    }
-    let build = Build::new(header.game, slot.target).play(header.play).max_heap(header.max_heap).path(path);
+
+    let build =
+        Build::new(header.game, slot.target).kind(header.kind).play(header.play).max_heap(header.max_heap).path(path);
     control.run(|| build.flat_job(control)?.join())
 }

@@ -76,12 +76,12 @@ pub struct Plan {
 }
 
 impl Split {
-    /// `None` for any but a flat table of outcomes, and for bit sets where some moves stay within a layer and others leave it.
+    /// `None` for any but a flat table, and for one that goes layer by layer where some moves stay within a layer and others leave it.
     pub(super) fn of(header: &Header, index: &Index, engine: Engine) -> Option<Self> {
         match (header.kind, header.game.splits_in_place()) {
             (Kind::Flat, _) if engine != Engine::Bits => Some(Self::ByShare),
-            (Kind::Flat, false) => Some(Self::ByTile),
-            (Kind::Flat, true) => (!header.game.takes_tokens(index.max_heap())).then_some(Self::ByLayer),
+            (Kind::Flat | Kind::Depth, false) => Some(Self::ByTile),
+            (Kind::Flat | Kind::Depth, true) => (!header.game.takes_tokens(index.max_heap())).then_some(Self::ByLayer),
             _ => None,
         }
     }

@@ -205,12 +205,16 @@ impl<'a> Rows<'a> {
         tasks: impl IntoIterator<Item = Task>,
     ) -> Result<u64> {
         let mut batch = self.export.claim.as_ref().map(|claim| Batch::new(claim, &self.nim_values).reading(self.table));
+        let mut depths = Depths { rows: self, first_place: 0, read: Vec::new() };
         let mut kept = Vec::new();
         let mut count = 0;
         self.readers.with(|reader| {
             for task in tasks {
+                depths.start(&task)?;
                 let failure = reader.try_runs(self.table, &self.scope, &task, |run, bits| {
-                    if let Err(error) = self.keep(run, bits, batch.as_mut(), &mut kept) {
+                    if let Err(error) =
+                        self.keep(run, bits, batch.as_mut(), &mut kept).and_then(|()| depths.add(run, &mut kept))
+                    {
                         return ControlFlow::Break(error);
                     }
                     count += kept.len() as u64;
@@ -250,11 +254,7 @@ impl<'a> Rows<'a> {
                 });
             }
         }
-        if self.reads_depths {
-            let mut depths = vec![0; run.twos.len()];
-            self.table.read_run_depths(run, &mut depths)?;
-            kept.iter_mut().for_each(|row| row.depth = depths[(row.place - run.place) as usize]);
-        }
+
         if self.reads_genera {
             for row in kept {
                 row.genus = Some(Box::new(self.table.genus(&run.position(row.twos))?));
@@ -367,5 +367,38 @@ impl<'a> Rows<'a> {
         let scaled =
             |part: u64| (u128::from(part) * u128::from(all) / u128::from(tried.max(1))).try_into().unwrap_or(u64::MAX);
         ExportSize { rows: scaled(found.rows), bytes: scaled(found.bytes) }
+    }
+}
+
+/// Gives rows their depths, if a column needs them.
+struct Depths<'a> {
+    rows: &'a Rows<'a>,
+    first_place: u64,
+    read: Vec<u32>,
+}
+
+impl Depths<'_> {
+    /// Where places are ranks, a task is read at once. Each read has a price, and a run is a few positions.
+    fn start(&mut self, task: &Task) -> Result<()> {
+        if !self.rows.reads_depths || self.rows.scope.bounds.is_filtered() {
+            return Ok(());
+        }
+        self.first_place = task.places.start;
+        self.read.resize(task.positions() as usize, 0);
+        self.rows.table.read_depths(task.layer, task.places.start, &mut self.read)
+    }
+
+    #[inline]
+    fn add(&mut self, run: &Run<'_>, kept: &mut [Row]) -> Result<()> {
+        if !self.rows.reads_depths || kept.is_empty() {
+            return Ok(());
+        }
+        if self.rows.scope.bounds.is_filtered() {
+            self.first_place = run.place;
+            self.read.resize(run.twos.len(), 0);
+            self.rows.table.read_run_depths(run, &mut self.read)?;
+        }
+        kept.iter_mut().for_each(|row| row.depth = self.read[(row.place - self.first_place) as usize]);
+        Ok(())
     }
 }

@@ -4,10 +4,12 @@
 //! long it is. `2 * t <= h` is `2`, `t`, `*`, `h`, `<=`. False is 0, and true is 1. Each user of the
 //! language has its own variables.
 
+mod bounds;
 mod columns;
 mod operators;
 mod parse;
 
+pub(crate) use bounds::{Between, Bounder, keeps_order};
 pub(crate) use columns::Columns;
 pub(crate) use operators::{BY_ZERO, Function, OVERFLOW, Operator, failure};
 pub(crate) use parse::{Dialect, Mistake, Operation, Parsed, Reader, Type};

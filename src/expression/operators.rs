@@ -4,7 +4,7 @@ use num_integer::{Integer, Roots};
 
 /// The least values stand for failures. They pass up through every operator, unless `&&` or `||` would
 /// not have looked at them. A power past 64 bits can still be compared, as `2**t <= h` needs.
-const HUGE_POWER: i64 = i64::MIN;
+pub(super) const HUGE_POWER: i64 = i64::MIN;
 pub(crate) const OVERFLOW: i64 = i64::MIN + 1;
 const NEGATIVE_EXPONENT: i64 = i64::MIN + 2;
 pub(crate) const BY_ZERO: i64 = i64::MIN + 3;

@@ -15,6 +15,8 @@
 //! So each heap passes over the block of smaller heaps, and a rank is a sum of sizes: that of 3+2
 //! is p(5, 2) + p(2, 1) = 3 + 1.
 
+use smallvec::SmallVec;
+
 use crate::games::position::Group;
 use crate::games::{Position, narrow};
 use crate::support::bisect::last_that;
@@ -199,6 +201,51 @@ impl Index {
             r -= size * count;
         }
         before
+    }
+}
+
+/// Ranks the options of one position, without making them.
+pub(crate) struct Ranker<'a> {
+    index: &'a Index,
+    /// Smallest first, each with the tokens and the rank of the groups before it.
+    groups: SmallVec<[(Group, u32, u64); 16]>,
+}
+
+impl<'a> Ranker<'a> {
+    /// The position is within the bounds.
+    #[inline]
+    pub fn new(index: &'a Index, position: &Position) -> Self {
+        let (mut r, mut rank) = (0, 0);
+        let with_sums = position.groups().rev().map(|group| {
+            let before = (group, r, rank);
+            r += group.size * group.count;
+            rank += index.offset(r, group.size, group.count);
+            before
+        });
+        Self { index, groups: with_sums.collect() }
+    }
+
+    /// The layer and the rank of the position with these pieces, largest first, in place of one `heap`.
+    #[inline]
+    pub fn after(&self, heap: u32, mut pieces: &[u32]) -> (u32, u64) {
+        // The groups up to the smallest piece add to the rank as they did.
+        let least_changed = pieces.last().copied().unwrap_or(heap);
+        let first = self.groups.iter().take_while(|(group, ..)| group.size < least_changed).count();
+        let (_, mut r, mut rank) = self.groups[first];
+        let mut add = |size: u32, count: u32| {
+            r += size * count;
+            rank += self.index.offset(r, size, count);
+        };
+        for &(Group { size, count }, ..) in &self.groups[first..] {
+            while let [larger @ .., piece] = pieces
+                && *piece <= size
+            {
+                add(*piece, 1);
+                pieces = larger;
+            }
+            add(size, count - u32::from(size == heap));
+        }
+        (r, rank)
     }
 }
 

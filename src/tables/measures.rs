@@ -79,9 +79,10 @@ impl Table {
     /// # Errors
     /// Those of [`Table::depth`].
     pub fn best_moves(&self, position: &Position) -> Result<Vec<Move>> {
-        let depth = self.depth(position)?;
-        // Parity tells the outcome, so the depth alone tells a best move.
-        position.moves_to(self.game(), |next| Ok(self.depth(next)? + 1 == depth))
+        let (flat, worths) = self.depth_source()?;
+        let depth = self.depth(position)?; // Parity tells the outcome, so the depth alone tells a best move.
+        let is_best = |layer, rank| Ok(worths.depth(flat.worth(layer, rank)?) + 1 == depth);
+        self.if_unchanged(flat.moves_to(position, is_best))
     }
 
     /// The longest game from any position of one total.

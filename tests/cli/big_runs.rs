@@ -33,6 +33,10 @@ fn parts_and_joins_give_the_same_bytes() {
         ("grundy --normal --engine bits", Some(20), 50),
         ("0.07", Some(20), 70),
         ("4.7", None, 3),
+        ("kayles --depth", Some(58), 60),
+        ("0.77 --depth --max-heap 3 --normal", Some(252), 255),
+        ("grundy --depth", Some(20), 45),
+        ("grundy --depth --max-heap 4", None, 140),
     ] {
         let sandbox = Sandbox::new();
         first.map(|first| sandbox.ok(&format!("build {game} --total {first} -o t")));
@@ -44,7 +48,9 @@ fn parts_and_joins_give_the_same_bytes() {
         assert!(sandbox.read("t") == sandbox.read("whole"), "{game}");
         assert_eq!(sandbox.files(), ["t", "whole"]);
     }
-    Sandbox::new().fails("build 4.7 --total 9 --part 1/2 --engine bits", 2, "cannot be split");
+    for flag in ["--engine bits", "--depth"] {
+        Sandbox::new().fails(&format!("build 4.7 --total 9 --part 1/2 {flag}"), 2, "cannot be split");
+    }
 }
 
 #[test]

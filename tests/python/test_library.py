@@ -186,6 +186,8 @@ def test_depths_come_as_arrays(tmp_path):
     assert table.best_moves([7]) == rownim.best_moves("kayles", [7], normal=True)
     table.export(tmp_path / "d.parquet", layer=20)
     assert (pd.read_parquet(tmp_path / "d.parquet").depth == depths).all()
+    rows = table.positions(12)
+    assert table.best_moves_many(rows) == [table.best_moves(row) for row in rows]
     assert rownim.build("0.3", total=300, max_heap=1, depth=True, path=tmp_path / "w").depths(300).tolist() == [300]
     with pytest.raises(rownim.InputError, match="depth=True"):
         rownim.build("kayles", total=5, path=tmp_path / "k.rnt").depth([3])

@@ -1,7 +1,11 @@
 //! One question about each of many positions, on all cores.
 
+use std::collections::HashMap;
+
 use numpy::{Element, PyReadonlyArray1};
+use pyo3::types::{PyList, PyTuple};
 use rownim::Position;
+use rownim::games::Move;
 
 use crate::errors::{Failure, Result};
 use pyo3::prelude::*;
@@ -44,6 +48,31 @@ impl Rows<'_> {
             Cells::Words(cells) => self.ask_of(py, cells, batch_rows, question),
             Cells::Longs(cells) => self.ask_of(py, cells, batch_rows, question),
         }
+    }
+
+    /// The moves for each row. The same few come up in row after row, so `as_move` makes each one once.
+    pub fn ask_for_moves<'py>(
+        &self,
+        as_move: &Bound<'py, PyAny>,
+        question: impl Fn(&Position) -> rownim::Result<Vec<Move>> + Sync,
+    ) -> Result<Vec<Bound<'py, PyList>>> {
+        let py = as_move.py();
+        let mut made = HashMap::<Move, Bound<'py, PyAny>>::new();
+        let mut lists = Vec::new();
+        for moves in self.ask(py, 1 << 15, question)? {
+            let list = PyList::empty(py);
+            for step in moves {
+                if let Some(known) = made.get(&step) {
+                    list.append(known)?;
+                } else {
+                    let new = as_move.call1((step.heap(), PyTuple::new(py, step.leaves())?, step.is_in_ring()))?;
+                    list.append(&new)?;
+                    made.insert(step, new);
+                }
+            }
+            lists.push(list);
+        }
+        Ok(lists)
     }
 
     fn ask_of<T: Element + Copy + Sync + Into<i64>, A: Clone + Default + Send>(

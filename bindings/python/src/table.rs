@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use numpy::PyArray1;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyList;
 use rownim::build::{Convert, Engine};
 use rownim::claims::Tested;
 use rownim::reports::Report;
@@ -119,9 +120,14 @@ impl Table {
         Ok(PyArray1::from_vec(py, wins))
     }
 
-    fn winning_moves_many(&self, py: Python<'_>, rows: Rows<'_>) -> Result<Vec<Moves>> {
+    fn winning_moves_many<'py>(&self, rows: Rows<'py>, as_move: Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyList>>> {
         self.0.recheck()?;
-        rows.ask(py, 1 << 13, |position| Ok(listed(&self.0.winning_moves(position)?)))
+        rows.ask_for_moves(&as_move, |position| self.0.winning_moves(position))
+    }
+
+    fn best_moves_many<'py>(&self, rows: Rows<'py>, as_move: Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyList>>> {
+        self.0.recheck()?;
+        rows.ask_for_moves(&as_move, |position| self.0.best_moves(position))
     }
 
     fn layer<'py>(&self, py: Python<'py>, total: u32) -> Result<(u64, Bound<'py, PyArray1<u8>>)> {

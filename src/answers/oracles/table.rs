@@ -1,13 +1,23 @@
 //! Answers from a table.
 
-use super::Oracle;
-use crate::games::{Outcome, Position};
+use super::{Oracle, WinningMoves};
+use crate::games::{Game, Outcome, Position};
 use crate::support::error::Result;
-use crate::tables::Table;
+use crate::tables::{Source, Table};
 
 impl Oracle for &Table {
     fn outcome(&mut self, position: &Position) -> Result<Outcome> {
         Table::outcome(self, position)
+    }
+
+    fn winning_moves(&mut self, game: &Game, position: &Position) -> Result<WinningMoves> {
+        let moves = match &self.source {
+            Source::Flat(flat) => {
+                self.if_unchanged(flat.moves_to(position, |layer, rank| Ok(!flat.k_at(layer, rank)?)))
+            }
+            _ => position.moves_to(game, |next| Ok(!Table::outcome(self, next)?.is_win())),
+        };
+        moves.map(WinningMoves::All)
     }
 }
 

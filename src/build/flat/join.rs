@@ -12,6 +12,7 @@ use crate::support::control::Pool;
 use crate::support::error::{Cause, Error, IoContext, Result, Setting};
 use crate::support::storage::{Lock, system};
 use crate::support::text::joined;
+use crate::tables::Kind;
 use crate::tables::flat::part::{self, LABEL_BYTES, Place, Round, Split};
 use crate::tables::flat::{Slot, Writer};
 
@@ -119,6 +120,7 @@ impl Job<'_> {
         let error = Error::from(cause).in_file(&self.path);
         match round.split {
             Split::ByShare => error.run("run each again, starting", again),
+            _ if self.header.kind == Kind::Depth => error.run("run each again, starting", again),
             Split::ByTile | Split::ByLayer => error.set("run each again", Setting::Bits),
         }
     }
@@ -132,7 +134,7 @@ impl Job<'_> {
             let Place { part, at } = round.place(layer, piece);
             let held = round.ranks(layer, piece);
             let start = words.len();
-            words.resize(start + (held.end - held.start).div_ceil(64) as usize + 1, 0);
+            words.resize(start + round.words(layer, held).len() + 1, 0);
             // Each read opens its file, as there can be more parts than a process may hold open.
             let path = part::path(&self.path, *round.layers.start(), part, round.parts)?;
             read_or_zeros(&path, bytemuck::cast_slice_mut(&mut words[start..]), at)?;
@@ -141,7 +143,7 @@ impl Job<'_> {
                 return Err(self.bad_parts(round, &[BadPart(part, "is damaged or cut short")]));
             }
         }
-        Ok(((ranks.start - first_piece * piece_bits) / 64) as usize)
+        Ok(round.words(layer, first_piece * piece_bits..ranks.start).len())
     }
 }
 

@@ -16,7 +16,7 @@ use crate::support::error::{Cause, Error, ErrorKind, IoContext, Resource, Result
 use crate::support::storage::{Lock, Replacement, Stream, folder_of, system};
 use crate::tables::flat::Flat;
 use crate::tables::flat::part::{self, Round, Split};
-use crate::tables::{Precious, Reader, Table};
+use crate::tables::{Kind, Precious, Reader, Table};
 
 /// The file of a part, as it is written.
 struct PartFile<'a> {
@@ -50,7 +50,11 @@ impl Job<'_> {
             let path = self.write_part(&round, share, |file| self.solve_pieces(&table, file))?;
             (round, Engine::Bits, path)
         };
-        Ok(Part { engine: Some(engine), written: Some((round.layers, path)), ..part })
+        Ok(Part {
+            engine: Some(engine).filter(|_| self.header.kind != Kind::Depth),
+            written: Some((round.layers, path)),
+            ..part
+        })
     }
 
     /// Turns the plan of a whole build into that of its parts.
@@ -75,8 +79,7 @@ impl Job<'_> {
 
     fn check_split(&self, index: &Index, engine: Engine) -> Result<Split> {
         Split::of(self.header, index, engine).ok_or_else(|| {
-            let reason =
-                "it is folded or has depths, or it is by bit sets and only some of its moves stay within a layer";
+            let reason = "it is folded, or it goes layer by layer and only some of its moves stay within a layer";
             Error::input(format!("this build of {} cannot be split: {reason}", self.header.game))
                 .advise("build it on one machine")
         })
@@ -161,7 +164,7 @@ impl Job<'_> {
                 (round.split == Split::ByLayer).then(|| solver.layer(in_layer[0].0, self.control)).transpose()?;
             self.add_pieces(file, in_layer.iter().copied(), |layer, ranks, words| {
                 match &whole {
-                    Some(wins) => wins[ranks.start as usize / 64..ranks.end.div_ceil(64) as usize].clone_into(words),
+                    Some(cells) => cells[round.words(layer, ranks)].clone_into(words),
                     None => solver.ranks(layer, ranks, words)?,
                 }
                 Ok(())
@@ -170,7 +173,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Adds pieces, each with its checksum. `fill` starts a buffer with the outcomes of some ranks.
+    /// Adds pieces, each with its checksum. `fill` starts a buffer with the cells of some ranks.
     fn add_pieces(
         &self,
         file: &mut PartFile<'_>,
@@ -183,7 +186,7 @@ impl Job<'_> {
             let ranks = round.ranks(layer, piece);
             let mut words = buffers.take();
             fill(layer, ranks.clone(), &mut words)?;
-            words.truncate((ranks.end - ranks.start).div_ceil(64) as usize);
+            words.truncate(round.words(layer, ranks).len());
             words.push(round.checksum(layer, piece, &words));
             Ok((layer, words))
         };

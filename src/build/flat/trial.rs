@@ -26,13 +26,18 @@ const FIRST_POSITIONS: u64 = 1 << 16;
 const STEP: u64 = 4;
 /// The trial's share of the time.
 const SHARE: f64 = 0.08;
-/// A diagram that is foreseen to be this many times quicker needs no more trial.
-const CLEAR_LEAD: f64 = 4.0;
+/// It may take this long in any case, since the smallest diagrams foresee poorly.
+const LEAST_SECONDS: f64 = 0.06;
+/// An engine that is foreseen to be this many times quicker needs no more trial.
+const DIAGRAM_LEAD: f64 = 4.0;
+const BITS_LEAD: f64 = 10.0;
 /// A diagram with fewer nodes is too small to time.
 const LEAST_NODES: u64 = 20_000;
 /// Both engines slow down as they outgrow the processor's caches, by about these powers of their work.
 const BITS_SLOWING: f64 = 0.03;
 const DIAGRAM_SLOWING: f64 = 0.45;
+/// More threads than this gain little on a diagram.
+const MOST_DIAGRAM_THREADS: f64 = 4.0;
 /// A pilot of so many positions runs at half the pace of a large table, since its runs are short.
 const HALF_PACE_POSITIONS: f64 = 3e6;
 /// About the seconds in which one thread unfolds a position.
@@ -48,7 +53,7 @@ pub(in crate::build) struct Forecast {
     pub diagram_is_quicker: bool,
 }
 
-/// One timed diagram.
+/// One diagram, timed on one thread.
 #[derive(Clone, Copy)]
 struct Sample {
     positions: f64,
@@ -87,11 +92,14 @@ impl Job<'_> {
             if is_known || positions >= all {
                 return forecast(true);
             }
-            let mut allowed = SHARE * bits_seconds;
+            let mut allowed = LEAST_SECONDS + SHARE * bits_seconds;
             if let [.., earlier, _, last] = samples[..] {
-                let diagram_seconds = last.foresee(earlier, all as f64) + UNFOLDING_PACE * wanted / threads;
-                allowed = SHARE * bits_seconds.min(diagram_seconds);
-                let is_clear = last.nodes > LEAST_NODES as f64 && CLEAR_LEAD * diagram_seconds < bits_seconds;
+                let diagram_seconds = last.foresee(earlier, all as f64) / threads.min(MOST_DIAGRAM_THREADS)
+                    + UNFOLDING_PACE * wanted / threads;
+                allowed = LEAST_SECONDS + SHARE * bits_seconds.min(diagram_seconds);
+                let has_lead =
+                    DIAGRAM_LEAD * diagram_seconds < bits_seconds || BITS_LEAD * bits_seconds < diagram_seconds;
+                let is_clear = last.nodes > LEAST_NODES as f64 && has_lead;
                 let after_next = started.elapsed().as_secs_f64() + last.foresee(earlier, positions as f64);
                 if is_clear || after_next > allowed {
                     return forecast(diagram_seconds < bits_seconds);
@@ -116,7 +124,7 @@ impl Job<'_> {
             if Instant::now() > deadline { Err(Stop::Time) } else { Ok(()) }
         };
         let started = Instant::now();
-        match folded::solve(&self.header.folded(), &index, Means::new(memory, &watcher)) {
+        match folded::solve(&self.header.folded(), &index, Means { memory, threads: 1, watcher: &watcher }) {
             Err(error) if error.kind() == ErrorKind::Exhausted => return Ok(None),
             solved => solved?,
         };

@@ -1,8 +1,8 @@
 //! Filling a flat table from a diagram.
 //!
-//! The diagram for the whole table, the **goal**, is solved on a thread of its own. Meanwhile the
-//! other threads solve smaller totals and write those layers, so that the disk is not idle and a
-//! build that is stopped has something to keep.
+//! The diagram for the whole table, the **goal**, is solved on threads of its own. Meanwhile smaller
+//! totals are solved and those layers are written, so that the disk is not idle and a build that is
+//! stopped has something to keep.
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicU64;

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[arg(long)]
     folded: bool,
     /// Store how long each game lasts under best play, in a byte or more for each position
-    #[arg(long, conflicts_with_all = ["part", "folded", "genus"])]
+    #[arg(long, conflicts_with_all = ["folded", "genus"])]
     depth: bool,
     /// Store the genus of each position, folded
     #[arg(long, conflicts_with = "part")]

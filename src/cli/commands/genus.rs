@@ -1,6 +1,7 @@
 use rownim::answers::HeapGenera;
 
-use super::arguments::{size, whole};
+use super::super::arguments::Resources;
+use super::arguments::whole;
 use super::subject::GameArgument;
 use super::{Console, Exit, Result};
 
@@ -24,9 +25,8 @@ pub(crate) struct Args {
     /// The form of the list
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Stop at this much memory [default: most of what is free]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
+    #[command(flatten)]
+    resources: Resources,
 
     /// Report as JSON
     #[arg(long, conflicts_with = "format")]
@@ -35,7 +35,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Result {
-        let genera = HeapGenera::new(&self.game.open()?.game(), self.to, &console.control.clone().memory(self.memory))?;
+        let genera = HeapGenera::new(&self.game.open()?.game(), self.to, &self.resources.control(console))?;
         match self.format {
             Format::Text => console.report(&genera, self.json)?,
             Format::Csv => console.print(|out| genera.write_csv(out))?,

@@ -1,5 +1,6 @@
 use rownim::answers::NimValues;
 
+use super::super::arguments::Resources;
 use super::arguments::whole;
 use super::subject::GameArgument;
 use super::{Console, Exit, Result};
@@ -37,6 +38,8 @@ pub(crate) struct Args {
     /// The misère nim value of each heap alone, which is 0 where it loses
     #[arg(long)]
     misere: bool,
+    #[command(flatten)]
+    resources: Resources,
     /// Report as JSON
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -46,7 +49,7 @@ impl Args {
     pub(super) fn run(self, console: &mut Console) -> Result {
         let compute = if self.misere { NimValues::misere } else { NimValues::new };
         let game = self.game.open()?.game();
-        let values = compute(&game, self.to, &console.control)?.starting_at(self.from)?;
+        let values = compute(&game, self.to, &self.resources.control(console))?.starting_at(self.from)?;
         match self.format {
             Format::Text => console.report(&values, self.json)?,
             Format::Csv => console.print(|out| values.write_csv(out))?,

@@ -13,7 +13,8 @@
 //! That is done a **block** at a time: B(r, k) is the ways to share r tokens among heaps of at most
 //! k, beside some fixed larger heaps. When a block's turn comes, the wins by moves in those larger
 //! heaps are already marked, and its outcomes depend on nothing else. Few distinct patterns of
-//! marks occur, so small blocks are remembered by them.
+//! marks occur, so small blocks are remembered by them. Depths differ far more, where moves also take
+//! tokens. Their small blocks are solved position by position instead.
 
 use std::ops::Range;
 
@@ -39,6 +40,16 @@ pub(super) struct Block {
 
 /// A layer as it is solved in place, with a bit or a lane for each position.
 pub(super) trait Cells {
+    /// Whether the same cells come up so often that small blocks are worth remembering.
+    fn recur(&self) -> bool {
+        true
+    }
+
+    /// Completes a block without splitting it, if it has a way to.
+    fn try_complete(&mut self, _: Block) -> bool {
+        false
+    }
+
     /// Sets `copy` to `count` cells from the rank `at`, and a spare word.
     fn copy_out(&mut self, at: u64, count: u64, copy: &mut Vec<u64>);
 
@@ -87,7 +98,10 @@ impl InPlace {
             cells.complete_one(block.at);
             return Ok(());
         }
-        if count > walker.tuning.memo_bits {
+        if cells.try_complete(block) {
+            return Ok(());
+        }
+        if count > walker.tuning.memo_bits || !cells.recur() {
             control.check()?;
             return self.solve_parts(walker, block, cells, control);
         }

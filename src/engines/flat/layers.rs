@@ -63,10 +63,10 @@ impl Layers for Written<'_> {
 
 impl depth::Earlier for Written<'_> {
     #[inline]
-    fn lanes(&self, layer: u32, count: u64) -> Lanes<'_> {
+    fn lanes(&self, _: &Walker<'_>, layer: u32, _: &[u32], ranks: &Range<u64>) -> Result<Lanes<'_>> {
         let lane_bytes = self.layout.cell_bits(layer) / 8;
-        self.map.touch(2 * count * lane_bytes);
-        Lanes::new(bytemuck::cast_slice(&self.map[self.layout.start(layer) as usize..]), lane_bytes)
+        self.map.touch(2 * (ranks.end - ranks.start) * lane_bytes);
+        Ok(Lanes::new(bytemuck::cast_slice(&self.map[self.layout.start(layer) as usize..]), lane_bytes))
     }
 }
 
@@ -130,7 +130,7 @@ impl Extension<'_> {
         layers: RangeInclusive<u32>,
     ) -> Result<()> {
         let Sources { layers: written, scratch, .. } = *from;
-        let solver = depth::Solver::<T> { engine, worths, scratch, spaces: Pool::default() };
+        let solver = depth::Solver::<T>::new(engine, worths, scratch);
         let in_place = |layer: u32, in_place: &mut InPlace| {
             let words = solver.whole_layer(written, layer, in_place, self.control)?;
             written.check_unchanged()?;

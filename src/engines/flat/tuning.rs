@@ -11,7 +11,7 @@ pub(crate) struct Tuning {
     /// The largest piece that has masks. Larger ones give runs long enough to copy, and the number
     /// of masks grows with the cube of this.
     pub masked_piece: u32,
-    /// The largest block whose outcomes are remembered, when a layer is solved in place. Larger
+    /// The largest block that is remembered or listed, when a layer is solved in place. Larger
     /// blocks save more when they recur, and recur less.
     pub memo_bits: u64,
     /// Whether the masks are for lanes, and not only for bits.
@@ -27,7 +27,7 @@ impl Default for Tuning {
 impl Tuning {
     /// A position takes a byte, so fewer fit the cache.
     pub fn for_depths() -> Self {
-        Self { tile_bits: 1 << 20, memo_bits: 1 << 11, for_lanes: true, ..Self::default() }
+        Self { tile_bits: 1 << 20, for_lanes: true, ..Self::default() }
     }
 }
 

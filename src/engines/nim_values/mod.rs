@@ -11,6 +11,7 @@ mod plain;
 mod repeat;
 mod saltus;
 mod sparse;
+mod window;
 
 pub use repeat::Repeat;
 
@@ -19,6 +20,7 @@ use num_integer::Integer;
 use self::further::goal;
 use self::plain::Plain;
 use self::sparse::Sparse;
+use self::window::Window;
 use crate::engines::theorem::Theorem;
 use crate::games::{Game, Play, Position};
 use crate::support::control::{Budget, Control, Stop};
@@ -167,12 +169,41 @@ impl NimValues {
     }
 }
 
+/// The way from the values so far to the next.
+enum Method {
+    Window(Window),
+    /// For as long as the values are small.
+    Sparse(Sparse),
+    Plain(Plain),
+}
+
+impl Method {
+    fn new(game: &Game) -> Result<Self> {
+        if let Some(spans) = game.take_spans() {
+            return Ok(Self::Window(Window::new(spans)));
+        }
+        Ok(Sparse::new(game)?.map_or_else(|| Self::Plain(Plain::new(game)), Self::Sparse))
+    }
+
+    fn next(&mut self, game: &Game, values: &[u32]) -> Result<u32> {
+        match self {
+            Self::Window(window) => window.next(values),
+            Self::Plain(plain) => plain.next(game, values),
+            Self::Sparse(sparse) => sparse.next().map_or_else(
+                || {
+                    *self = Self::Plain(Plain::new(game));
+                    self.next(game, values)
+                },
+                Ok,
+            ),
+        }
+    }
+}
+
 /// Nim values that can be taken further without starting again.
 pub(crate) struct Calculator {
     pub values: NimValues,
-    plain: Plain,
-    /// The quick method, for as long as it applies.
-    sparse: Option<Sparse>,
+    method: Method,
     /// The heap at which a proof of a period is next looked for.
     next_look: u32,
 }
@@ -185,7 +216,7 @@ impl Calculator {
             game.check_for_faults(u32::MAX)?;
         }
         let values = NimValues::of(game, Play::Normal, vec![0], repeat);
-        Ok(Self { values, plain: Plain::new(game), sparse: Sparse::new(game)?, next_look: 0 })
+        Ok(Self { values, method: Method::new(game)?, next_look: 0 })
     }
 
     fn up_to(game: &Game, last: u32, control: &Control) -> Result<Self> {
@@ -204,6 +235,13 @@ impl Calculator {
         if !self.values.covers(last) && self.values.game.periodicity().is_none() {
             self.values.game.check_reach(last)?;
         }
+        if self.values.covers(last) {
+            return Ok(());
+        }
+        on_threads(last, &budget.control, || self.push_to(last, budget))
+    }
+
+    fn push_to(&mut self, last: u32, budget: &Budget) -> Result<()> {
         while !self.values.covers(last) {
             budget.control.check()?;
             self.push_next()?;
@@ -223,14 +261,7 @@ impl Calculator {
 
     fn push_next(&mut self) -> Result<()> {
         let NimValues { game, computed, last, .. } = &mut self.values;
-        let value = match self.sparse.as_mut().and_then(Sparse::next) {
-            Some(value) => value,
-            None => {
-                self.sparse = None;
-                self.plain.next(game, computed)?
-            }
-        };
-        computed.push(value);
+        computed.push(self.method.next(game, computed)?);
         *last += 1;
         Ok(())
     }
@@ -243,10 +274,20 @@ impl Calculator {
     }
 }
 
+/// Runs work up to the heap `last` within the pool of `control`, unless it is too little to share.
+fn on_threads<T: Send>(last: u32, control: &Control, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    // From within the pool, handing out a block needs no thread to be woken.
+    if (last as usize) < sparse::FIRST_SHARED_HEAP { work() } else { control.run(|| rayon::scope(|_| work())) }
+}
+
 impl Calculator {
     /// The period, if it holds as far as it is tried.
-    pub(super) fn try_further(&mut self, repeat: Repeat, control: &Control) -> Result<Option<Repeat>> {
+    fn try_further(&mut self, repeat: Repeat, control: &Control) -> Result<Option<Repeat>> {
         let goal = goal(&self.values.game, self.values.last, 1);
+        on_threads(goal, control, || self.try_to(goal, repeat, control))
+    }
+
+    fn try_to(&mut self, goal: u32, repeat: Repeat, control: &Control) -> Result<Option<Repeat>> {
         // The game may end sooner: at the end of its list, at a limit, or at a fault in its rule.
         while self.values.last < goal && self.push_next().is_ok() {
             control.check()?;
@@ -289,6 +330,52 @@ mod tests {
             }
         }
         assert!(proofs.iter().all(|&count| count > 100), "{proofs:?}");
+    }
+
+    #[test]
+    fn blocks_of_heaps_on_many_threads_agree_with_the_plain_method() {
+        for code in ["0.6", "grundy", "0.16", "0.127", "0.007", "4.04", "take 1, 300 leave 0..2"] {
+            let game: Game = code.parse().unwrap();
+            let last = sparse::FIRST_SHARED_HEAP as u32 + 1500;
+            let found = NimValues::up_to(&game, last, &Control::default().threads(9)).unwrap();
+            let (mut plain, mut values) = (Plain::new(&game), vec![0]);
+            for heap in 1..=last {
+                values.push(plain.next(&game, &values).unwrap());
+                assert_eq!(found.get(heap), values[heap as usize], "{game}, heap {heap}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_sliding_window_agrees_with_the_plain_method() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let sides =
+            ["t", "2*t", "t*t", "h - t", "h/2", "h/t", "2**t", "t/3", "h % 7", "t % 5", "h", "300", "3*h/4 - 5"];
+        let comparisons = ["<", "<=", "==", "!=", ">", ">="];
+        let mut slid = 0;
+        for _ in 0..300 {
+            let mut pick = |words: &[&'static str]| rng.choice(words).unwrap().to_string();
+            let mut part = || format!("{} {} {}", pick(&sides), pick(&comparisons), pick(&sides));
+            let (first, second, third) = (part(), part(), part());
+            let (joint, leave) =
+                (pick(&["&&", "||", "&& prime(t) ||"]), pick(&["0..1", "0..1", "1", "0", "0..2 equal"]));
+            let rule = format!(
+                "take {first} {joint} {second} leave {leave}; take 0..9 leave 1..2 equal where t > 0 && {third}"
+            );
+            // A clause that allows no move is refused.
+            let Ok(game) = rule.parse::<Game>() else { continue };
+            let Method::Window(mut window) = Method::new(&game).unwrap() else { continue };
+            let (mut plain, mut values) = (Plain::new(&game), vec![0]);
+            // A rule that fails must do so at the same heap.
+            while values.len() < 700 {
+                let expected = plain.next(&game, &values).ok();
+                assert_eq!(window.next(&values).ok(), expected, "{rule}, heap {}", values.len());
+                let Some(value) = expected else { break };
+                values.push(value);
+            }
+            slid += usize::from(values.len() == 700);
+        }
+        assert!(slid > 200, "{slid}");
     }
 
     #[test]

@@ -16,16 +16,33 @@
 //!
 //! So a split with a common value has a rare heap, and the short list of rare heaps gives all such
 //! splits. Nearly every other split has a rare value, so a search for one of those soon ends.
+//!
+//! Heaps are taken a **block** at a time. A split is **old** if both its heaps come before the block, and
+//! nearly all are. So threads go through the old splits of all its heaps at once. The few **new** splits are
+//! then searched heap by heap, only for the values that the old ones lack.
 
 use crate::games::Game;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use crate::games::game::{Shapes, Take};
 use crate::sets::kernels::Kernel;
+use crate::support::control::Pool;
 use crate::support::error::Result;
 
 /// Larger values are left to the plain method.
 const MAX_VALUE: usize = 1 << 14;
-/// Splits marked before single values are looked for. They hold most of the rare values.
-const FIRST_SPLITS: usize = 768;
+/// The splits that are marked before single values are looked for, as a multiple of the values that there
+/// can be, and at most. They hold most of the rare values.
+const FIRST_SPLITS_PER_VALUE: usize = 2;
+const MOST_FIRST_SPLITS: usize = 768;
+/// A value that so many old splits lack may be among the new ones, which are far fewer than the rest.
+const SEARCHED_AHEAD: usize = 1 << 15;
+/// A power of two, so that each mask is chosen between blocks.
+const BLOCK: usize = 256;
+/// Before this heap, the work of a block is too little to share.
+pub(super) const FIRST_SHARED_HEAP: usize = 1 << 13;
 
 /// A flag for every 16-bit value, so that marking one needs no bounds check.
 type Marks = [bool; 1 << 16];
@@ -61,25 +78,38 @@ enum Method {
     Sparse,
 }
 
-/// The values of the two heaps of each unequal split of some tokens, smallest heap first.
+/// The values of the two heaps of some unequal splits, smallest heap first.
+#[derive(Clone, Copy)]
 struct Splits<'a> {
     smaller: &'a [u16],
     larger: &'a [u16],
 }
 
-impl<'a> Splits<'a> {
-    fn new(values: &'a [u16], backwards: &'a [u16], tokens: usize) -> Self {
-        let count = tokens.saturating_sub(1) / 2;
-        Self { smaller: &values[1..][..count], larger: &backwards[backwards.len() - tokens..][..count] }
+impl Splits<'_> {
+    /// The first so many, and the others.
+    #[inline]
+    fn split_at(self, count: usize) -> (Self, Self) {
+        let count = count.min(self.smaller.len());
+        let ((first_smaller, smaller), (first_larger, larger)) =
+            (self.smaller.split_at(count), self.larger.split_at(count));
+        (Self { smaller: first_smaller, larger: first_larger }, Self { smaller, larger })
     }
+}
 
-    /// How many of the first are marked.
-    fn marked(&self, method: Method) -> usize {
-        match method {
-            Method::Dense => self.smaller.len(),
-            Method::Sparse => FIRST_SPLITS.min(self.smaller.len()),
-        }
-    }
+/// What the old splits of one heap have shown.
+#[derive(Clone, Default)]
+struct Ahead {
+    /// The values of those that were marked.
+    marks: Vec<bool>,
+    /// All smaller values are among its options.
+    least_open: usize,
+}
+
+/// The heaps in hand.
+struct Block {
+    first: usize,
+    method: Method,
+    first_splits: usize,
 }
 
 pub(super) struct Sparse {
@@ -96,8 +126,12 @@ pub(super) struct Sparse {
     rare: Vec<RareHeap>,
     /// A power of two above every value, and so above every xor of values.
     value_bound: usize,
-    /// The values found among the options of the heap in hand.
-    marks: Box<Marks>,
+    block: Block,
+    /// For each heap of the block.
+    ahead: Vec<Ahead>,
+    spare_marks: Pool<Vec<bool>>,
+    /// For each value, the last heap that had it among the options that are no unequal splits.
+    stamps: Vec<u32>,
 }
 
 impl Sparse {
@@ -121,7 +155,10 @@ impl Sparse {
             mask: 0,
             rare: Vec::new(),
             value_bound: 1,
-            marks: Box::new([false; 1 << 16]),
+            block: Block { first: 1, method: Method::Dense, first_splits: 0 },
+            ahead: Vec::new(),
+            spare_marks: Pool::default(),
+            stamps: vec![0; MAX_VALUE],
         }))
     }
 
@@ -142,6 +179,9 @@ impl Sparse {
             // Room in front for the values up to the next power of two.
             self.backwards = std::iter::repeat_n(0, heap).chain(self.values.iter().rev().copied()).collect();
         }
+        if heap == self.block.first + self.ahead.len() {
+            self.start_block(heap);
+        }
         let value = self.mex(heap);
         if value >= MAX_VALUE {
             return None;
@@ -156,39 +196,89 @@ impl Sparse {
         Some(value as u32)
     }
 
-    /// The least value that no option of `heap` has.
-    fn mex(&mut self, heap: usize) -> usize {
-        let few_are_rare = 4 * self.rare.len() < heap;
-        let method = if few_are_rare && heap > 2 * FIRST_SPLITS { Method::Sparse } else { Method::Dense };
-        self.mark_options(heap, method);
-        let is_option = |value: usize| {
-            self.marks[value]
-                || (method == Method::Sparse && self.is_rare(heap, value) && self.has_later_split(heap, value))
+    /// Goes through the old splits of the heaps from `first`.
+    fn start_block(&mut self, first: usize) {
+        let first_splits = (FIRST_SPLITS_PER_VALUE * self.value_bound).min(MOST_FIRST_SPLITS);
+        let is_sparse = 4 * self.rare.len() < first && first > 2 * first_splits;
+        self.block = Block { first, method: if is_sparse { Method::Sparse } else { Method::Dense }, first_splits };
+
+        let mut ahead = std::mem::take(&mut self.ahead);
+        let is_shared = first >= FIRST_SHARED_HEAP && self.takings.iter().any(|taking| taking.splits);
+        ahead.resize(if is_shared { BLOCK } else { 1 }, Ahead::default());
+        let look = |first: usize, ahead: &mut [Ahead]| {
+            self.spare_marks.with(|marks| {
+                marks.resize(size_of::<Marks>(), false);
+                let marks = marks.first_chunk_mut().expect("it has just got that length");
+                (first..).zip(ahead).for_each(|(heap, ahead)| self.look_ahead(heap, marks, ahead));
+            })
         };
-        (0..self.value_bound).find(|&value| !is_option(value)).unwrap_or(self.value_bound)
+        if is_shared {
+            const TASK: usize = 8;
+            ahead.par_chunks_mut(TASK).enumerate().for_each(|(task, ahead)| look(first + TASK * task, ahead));
+        } else {
+            look(first, &mut ahead);
+        }
+        self.ahead = ahead;
     }
 
-    /// Marks the values of the options of `heap`. The sparse method may miss rare ones.
+    /// For each take that splits `heap`: the tokens left, the number of new splits, and the old splits.
     #[inline]
-    fn mark_options(&mut self, heap: usize, method: Method) {
-        let values = &self.values[..];
-        let marks = &mut *self.marks;
-        marks[..=self.value_bound].fill(false);
-        for taking in &self.takings {
-            let Some(rest) = heap.checked_sub(taking.taken) else { continue };
-            taking.others.for_pieces(rest as u32, |pieces| {
-                marks[usize::from(pieces.iter().fold(0, |sum, &piece| sum ^ values[piece as usize]))] = true;
-            });
-            if !taking.splits {
-                continue;
-            }
-            let splits = Splits::new(values, &self.backwards, rest);
-            let marked = splits.marked(method);
-            self.kernel.mark_xors(marks, &splits.smaller[..marked], &splits.larger[..marked]);
-            if method == Method::Sparse {
-                // The first rare heap of at least this size that was not marked just now.
-                let first_from =
-                    |size: usize| self.rare.partition_point(|rare| (rare.size as usize) < size.max(marked + 1));
+    fn old_splits(&self, heap: usize) -> impl Iterator<Item = (usize, usize, Splits<'_>)> {
+        self.rests(heap).map(|rest| {
+            let count = rest.saturating_sub(1) / 2;
+            let new = rest.saturating_sub(self.block.first).min(count);
+            (rest, new, self.splits(rest, new..count))
+        })
+    }
+
+    /// The tokens that each take leaves to be split.
+    #[inline]
+    fn rests(&self, heap: usize) -> impl Iterator<Item = usize> {
+        self.takings.iter().filter(|taking| taking.splits).filter_map(move |taking| heap.checked_sub(taking.taken))
+    }
+
+    /// Some splits of `rest` tokens, numbered from 0 by their smaller heap.
+    #[inline]
+    fn splits(&self, rest: usize, numbers: Range<usize>) -> Splits<'_> {
+        let larger = &self.backwards[self.backwards.len() - rest..][numbers.clone()];
+        Splits { smaller: &self.values[1..][numbers], larger }
+    }
+
+    #[inline]
+    fn has_value(&self, splits: Splits<'_>, value: usize) -> bool {
+        self.kernel.has_xor(splits.smaller, splits.larger, value as u16)
+    }
+
+    /// Whether some of the old splits that were not marked, up to `most` for each take, have this value.
+    #[inline]
+    fn has_unmarked_split(&self, heap: usize, value: usize, most: usize) -> bool {
+        let has_it = |(_, _, old): (_, _, Splits<'_>)| {
+            let (_, unmarked) = old.split_at(self.block.first_splits);
+            self.has_value(unmarked.split_at(most).0, value)
+        };
+        self.block.method == Method::Sparse && self.is_rare(heap, value) && self.old_splits(heap).any(has_it)
+    }
+
+    fn look_ahead(&self, heap: usize, marks: &mut Marks, ahead: &mut Ahead) {
+        marks[..self.value_bound].fill(false);
+        self.mark_old_splits(heap, marks);
+        let marks = &marks[..self.value_bound];
+        let is_open = |&value: &usize| !self.has_unmarked_split(heap, value, SEARCHED_AHEAD);
+        ahead.least_open = unmarked(marks, 0).find(is_open).unwrap_or(marks.len());
+        marks.clone_into(&mut ahead.marks);
+    }
+
+    /// The sparse method may miss rare values.
+    #[inline]
+    fn mark_old_splits(&self, heap: usize, marks: &mut Marks) {
+        let is_sparse = self.block.method == Method::Sparse;
+        for (rest, new, old) in self.old_splits(heap) {
+            let (marked, _) = old.split_at(if is_sparse { self.block.first_splits } else { usize::MAX });
+            self.kernel.mark_xors(marks, marked.smaller, marked.larger);
+            if is_sparse {
+                // The first rare heap of at least this size that is in no new split, and was not marked just now.
+                let least = new + marked.smaller.len() + 1;
+                let first_from = |size: usize| self.rare.partition_point(|rare| (rare.size as usize) < size.max(least));
                 // A heap of exactly half is in neither range, as its split is not an unequal one.
                 let below_half = first_from(0)..first_from(rest.div_ceil(2));
                 let above_half = first_from((rest / 2 + 1).min(rest))..first_from(rest);
@@ -199,14 +289,24 @@ impl Sparse {
         }
     }
 
-    /// Whether any split of `heap` after the first few has this value.
-    #[inline]
-    fn has_later_split(&self, heap: usize, value: usize) -> bool {
-        self.takings.iter().filter(|taking| taking.taken <= heap && taking.splits).any(|taking| {
-            let splits = Splits::new(&self.values, &self.backwards, heap - taking.taken);
-            let marked = splits.marked(Method::Sparse);
-            self.kernel.has_xor(&splits.smaller[marked..], &splits.larger[marked..], value as u16)
-        })
+    /// The least value that no option of `heap` has.
+    fn mex(&mut self, heap: usize) -> usize {
+        for taking in self.takings.iter().filter(|taking| taking.taken <= heap) {
+            taking.others.for_pieces((heap - taking.taken) as u32, |pieces| {
+                let value = pieces.iter().fold(0, |sum, &piece| sum ^ self.values[piece as usize]);
+                self.stamps[usize::from(value)] = heap as u32;
+            });
+        }
+        let has_new_split =
+            |value| self.old_splits(heap).any(|(rest, new, _)| self.has_value(self.splits(rest, 0..new), value));
+        let is_option = |value: usize| {
+            self.stamps[value] == heap as u32
+                || has_new_split(value)
+                || self.has_unmarked_split(heap, value, usize::MAX)
+        };
+        let Ahead { marks, least_open } = &self.ahead[heap - self.block.first];
+        let mut open = unmarked(marks, *least_open).chain(marks.len()..self.value_bound);
+        open.find(|&value| !is_option(value)).unwrap_or(self.value_bound)
     }
 
     /// Takes the mask under which the fewest heaps so far are rare.
@@ -223,6 +323,14 @@ impl Sparse {
             .map(|(heap, value)| RareHeap { size: heap as u32, value })
             .collect();
     }
+}
+
+/// The values from `first` that have no mark.
+#[inline]
+fn unmarked(marks: &[bool], first: usize) -> impl Iterator<Item = usize> {
+    // Most have one, so they are passed over a word at a time.
+    let groups = (first..).step_by(8).zip(marks[first..].chunks(8)).filter(|(_, group)| *group != [true; 8]);
+    groups.flat_map(|(first, group)| (first..).zip(group).filter(|(_, mark)| !**mark).map(|(value, _)| value))
 }
 
 /// From a count for each value, gives for every mask at once the count of the values with even

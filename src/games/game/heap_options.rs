@@ -1,7 +1,7 @@
 //! Asking a game for the options of a heap, within the limits on their number.
 
 use super::options::Takes;
-use super::{Definition, Game, Options, Shapes, partitions};
+use super::{Definition, Game, Options, Shapes, TakeSpans, partitions};
 use crate::support::bisect::last_that;
 use crate::support::error::{Cause, Error, Result};
 use crate::support::text::grouped;
@@ -18,6 +18,11 @@ impl Game {
     pub(crate) fn options(&self, heap: u32) -> Result<Options<'_>> {
         let options = self.unlimited_options(heap)?;
         if self.may_leave_many() && options.has_too_many() { Err(self.too_many(heap)) } else { Ok(options) }
+    }
+
+    /// A way through the takes of one heap after another, if that is quicker than through their options.
+    pub(crate) fn take_spans(&self) -> Option<TakeSpans> {
+        if let Definition::Rule(rule) = &*self.definition { TakeSpans::new(&rule.clauses) } else { None }
     }
 
     /// About how many steps it takes to go through a heap's options.

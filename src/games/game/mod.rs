@@ -40,7 +40,7 @@ pub(crate) use self::moves_file::is_named_by as names_moves_file;
 pub use self::names::NamedGame;
 pub(crate) use self::options::{MAX_TAKEN, OptionList, Options, Take, spelled};
 pub use self::play::{Outcome, Play};
-pub(crate) use self::rule::{Clause, Leave};
+pub(crate) use self::rule::{Clause, Leave, TakeSpan, TakeSpans};
 pub(crate) use self::shapes::{Counts, Demand, Shapes};
 pub(crate) use self::structure::{Nesting, Periodicity};
 

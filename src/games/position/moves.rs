@@ -118,6 +118,11 @@ impl Move {
         Self { component, leaves: Pieces::from_slice(pieces) }
     }
 
+    /// A move in a heap of a table.
+    pub(crate) fn in_heap(heap: u32, pieces: &[u32]) -> Self {
+        Self { component: Component::heap(heap.into()), leaves: pieces.iter().map(|&piece| u64::from(piece)).collect() }
+    }
+
     /// The size of the heap or ring moved in.
     pub fn heap(&self) -> u64 {
         self.component.size

@@ -10,7 +10,8 @@
 //!               without | with = {2}, on B(2, 2)
 //! ```
 //!
-//! A constant is one run of bits. Small blocks recur, so their bits are remembered and copied.
+//! A constant is one run of bits. Blocks recur, so the bits of all but the largest are kept and copied.
+//! A block that is first met within another is kept there, and takes no room of its own.
 
 use std::ops::Range;
 
@@ -21,8 +22,10 @@ use crate::sets::index::Index;
 use crate::sets::kernels::{Kernel, Span, set_run};
 use crate::support::error::Result;
 
-/// Blocks up to this size are remembered as bits.
-const BLOCK_BITS: u64 = 1 << 14;
+/// Blocks are kept up to this fraction of the ranks that are wanted, since a kept one is unfolded whole.
+const WINDOW_PER_BLOCK: u64 = 16;
+const LEAST_BLOCK_BITS: u64 = 1 << 14;
+const MOST_BLOCK_BITS: u64 = 1 << 18;
 /// What is remembered is dropped at about this size.
 const KEPT_BYTES: usize = 16 << 20;
 /// What a map takes for an entry, beside the bits.
@@ -33,16 +36,19 @@ const STRIDE: u32 = 16;
 /// One thread's memory of the small blocks of one diagram.
 pub(crate) struct Unfolder {
     pub kernel: Kernel,
-    blocks: FxHashMap<Members, Box<[u64]>>,
+    /// The bit of `kept` at which each block starts.
+    blocks: FxHashMap<Members, usize>,
+    /// Blocks end to end, each from a new word and with a spare one.
+    kept: Vec<u64>,
+    /// For a copy to the words that it comes from.
+    buffer: Vec<u64>,
     /// The answers of [`Unfolder::holds_ones`], by node and count.
     ones: FxHashMap<(u64, u32), bool>,
-    bytes: usize,
 }
-
 impl Default for Unfolder {
     fn default() -> Self {
         let kernel = Kernel::choose().unwrap_or_else(|_| Kernel::fastest());
-        Self { kernel, blocks: FxHashMap::default(), ones: FxHashMap::default(), bytes: 0 }
+        Self { kernel, blocks: FxHashMap::default(), kept: Vec::new(), buffer: Vec::new(), ones: FxHashMap::default() }
     }
 }
 
@@ -54,10 +60,22 @@ struct Members {
     k: u32,
 }
 
+impl Members {
+    /// Those without a heap k, and those with one if there is room for it.
+    #[inline]
+    fn split(self, diagram: &impl Diagram) -> Result<(Self, Option<Self>)> {
+        let Self { node, r, k } = self;
+        let (without, with) = diagram.split(node, k)?;
+        Ok((Self { node: without, r, k: k - 1 }, r.checked_sub(k).map(|r| Self { node: with, r, k })))
+    }
+}
+
 /// The ranks that are wanted, and their bits. The first of them is bit 0.
 struct Window<'a> {
     ranks: Range<u64>,
     bits: &'a mut [u64],
+    /// The largest block that is kept for it.
+    most_kept: u64,
 }
 
 impl Window<'_> {
@@ -74,11 +92,10 @@ impl Window<'_> {
         }
     }
 
-    /// Copies `ranks` from `source`, which starts at rank `at`.
+    /// Copies `ranks` from the bit `from` of `source`.
     #[inline]
-    fn copy(&mut self, kernel: Kernel, ranks: Range<u64>, source: &[u64], at: u64) {
+    fn copy(&mut self, kernel: Kernel, ranks: Range<u64>, source: &[u64], from: usize) {
         let to = (ranks.start - self.ranks.start) as usize;
-        let from = (ranks.start - at) as usize;
         kernel.or(Span { target: self.bits, to, source, from }, (ranks.end - ranks.start) as usize);
     }
 }
@@ -97,41 +114,13 @@ impl Unfolder {
         bits.resize((ranks.end - ranks.start).div_ceil(64) as usize + 1, 0);
         let k = index.max_heap();
         let whole_layer = Members { node: diagram.root(k)?, r: layer, k };
-        self.unfold_block(diagram, index, whole_layer, 0, &mut Window { ranks, bits })
+        let most_kept = ((ranks.end - ranks.start) / WINDOW_PER_BLOCK).clamp(LEAST_BLOCK_BITS, MOST_BLOCK_BITS);
+        self.show(diagram, index, whole_layer, 0, &mut Window { ranks, bits, most_kept })
     }
 
-    /// Writes a block whose first rank is `at`, from memory if it can.
-    fn unfold_block(
-        &mut self,
-        diagram: &impl Diagram,
-        index: &Index,
-        block: Members,
-        at: u64,
-        window: &mut Window<'_>,
-    ) -> Result<()> {
-        let size = index.block(block.r, block.k);
-        let wanted = window.overlap(at, size);
-        if wanted.is_empty() {
-            return Ok(());
-        }
-        if size > BLOCK_BITS || block.k < 2 || diagram.constant(block.node, block.k).is_some() {
-            return self.unfold_parts(diagram, index, block, at, window);
-        }
-        if let Some(known) = self.blocks.get(&block) {
-            window.copy(self.kernel, wanted, known, at);
-            return Ok(());
-        }
-        let mut bits = vec![0; size.div_ceil(64) as usize + 1];
-        self.unfold_parts(diagram, index, block, 0, &mut Window { ranks: 0..size, bits: &mut bits })?;
-        window.copy(self.kernel, wanted, &bits, at);
-        self.make_room(8 * bits.len());
-        self.blocks.insert(block, bits.into());
-        Ok(())
-    }
-
-    /// Writes a block by splitting it. The part with a heap k is the next turn of the loop, since
-    /// there can be too many such heaps for a call each.
-    fn unfold_parts(
+    /// Writes what the window wants of a block whose first rank is `at`. The part with a heap k is the next
+    /// turn of the loop, since there can be too many such heaps for a call each.
+    fn show(
         &mut self,
         diagram: &impl Diagram,
         index: &Index,
@@ -139,27 +128,87 @@ impl Unfolder {
         mut at: u64,
         window: &mut Window<'_>,
     ) -> Result<()> {
-        while at < window.ranks.end {
-            let Members { node, r, k } = block;
-            // B(r, 1) is a single position.
-            let constant = if k == 1 { Some(self.holds_ones(diagram, node, r)?) } else { diagram.constant(node, k) };
-            if let Some(is_full) = constant {
+        loop {
+            let size = index.block(block.r, block.k);
+            let wanted = window.overlap(at, size);
+            if wanted.is_empty() {
+                return Ok(());
+            }
+            if let Some(is_full) = self.constant(diagram, block)? {
                 if is_full {
-                    window.set(window.overlap(at, index.block(r, k)));
+                    window.set(wanted);
                 }
-                break;
+                return Ok(());
             }
-            let (without, with) = diagram.split(node, k)?;
-            let without = Members { node: without, r, k: k - 1 };
-            if k > r {
-                block = without;
-            } else {
-                self.unfold_block(diagram, index, without, at, window)?;
-                at += index.block(r, k - 1);
-                block = Members { node: with, r: r - k, k };
+            if size <= window.most_kept {
+                let from = self.find_or_keep(diagram, index, block)? + (wanted.start - at) as usize;
+                window.copy(self.kernel, wanted, &self.kept, from);
+                return Ok(());
             }
+            let (without, with) = block.split(diagram)?;
+            self.show(diagram, index, without, at, window)?;
+            let Some(with) = with else { return Ok(()) };
+            at += index.block(without.r, without.k);
+            block = with;
         }
-        Ok(())
+    }
+
+    /// The bit of `kept` at which a block starts.
+    #[inline]
+    fn find_or_keep(&mut self, diagram: &impl Diagram, index: &Index, block: Members) -> Result<usize> {
+        if let Some(&start) = self.blocks.get(&block) {
+            return Ok(start);
+        }
+        if 8 * self.kept.len() + ENTRY_BYTES * (self.blocks.len() + self.ones.len()) > KEPT_BYTES {
+            self.forget();
+        }
+        let start = 64 * self.kept.len();
+        self.kept.resize(self.kept.len() + index.block(block.r, block.k).div_ceil(64) as usize + 1, 0);
+        // A block that has failed is in the map, and is not whole.
+        self.keep(diagram, index, block, start).inspect_err(|_| self.forget())?;
+        Ok(start)
+    }
+
+    /// Writes a block into `kept`, from the bit `to`. Each block that it finds in the map is whole, since
+    /// those that are not yet are larger.
+    fn keep(&mut self, diagram: &impl Diagram, index: &Index, mut block: Members, mut to: usize) -> Result<()> {
+        loop {
+            let size = index.block(block.r, block.k) as usize;
+            if let Some(is_full) = self.constant(diagram, block)? {
+                if is_full {
+                    set_run(&mut self.kept, to, size);
+                }
+                return Ok(());
+            }
+            let from = *self.blocks.entry(block).or_insert(to);
+            if from != to {
+                self.copy_within(from, to, size);
+                return Ok(());
+            }
+            let (without, with) = block.split(diagram)?;
+            self.keep(diagram, index, without, to)?;
+            let Some(with) = with else { return Ok(()) };
+            to += index.block(without.r, without.k) as usize;
+            block = with;
+        }
+    }
+
+    #[inline]
+    fn copy_within(&mut self, from: usize, to: usize, bits: usize) {
+        let has_spare_word = (from + bits).div_ceil(64) < to / 64;
+        if has_spare_word {
+            let (source, target) = self.kept.split_at_mut(to / 64);
+            self.kernel.or(Span { target, to: to % 64, source, from }, bits);
+        } else {
+            self.kernel.copy(&mut self.buffer, &self.kept, from, bits);
+            self.kernel.or(Span { target: &mut self.kept, to, source: &self.buffer, from: 0 }, bits);
+        }
+    }
+
+    /// Whether a block is known to be full or empty. B(r, 1) is a single position, so it is one or the other.
+    #[inline]
+    fn constant(&mut self, diagram: &impl Diagram, Members { node, r, k }: Members) -> Result<Option<bool>> {
+        if k == 1 { self.holds_ones(diagram, node, r).map(Some) } else { Ok(diagram.constant(node, k)) }
     }
 
     /// Whether a set over heaps of 1 holds the position with `count` of them.
@@ -183,20 +232,16 @@ impl Unfolder {
             node = with;
             count -= 1;
         };
-        for key in passed {
-            self.make_room(0);
-            self.ones.insert(key, is_member);
+        if ENTRY_BYTES * self.ones.len() > KEPT_BYTES {
+            self.ones.clear();
         }
+        self.ones.extend(passed.into_iter().map(|key| (key, is_member)));
         Ok(is_member)
     }
 
-    /// Counts an entry with `bytes` of bits, and forgets everything if that is too much.
-    fn make_room(&mut self, bytes: usize) {
-        self.bytes += bytes + ENTRY_BYTES;
-        if self.bytes > KEPT_BYTES {
-            self.blocks.clear();
-            self.ones.clear();
-            self.bytes = 0;
-        }
+    fn forget(&mut self) {
+        self.blocks.clear();
+        self.kept.clear();
+        self.ones.clear();
     }
 }

@@ -16,7 +16,7 @@ use crate::tables::Header;
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89RNPART\n";
 pub(crate) const LABEL_BYTES: usize = 40;
-/// The largest piece of a layer that goes to one part, in positions.
+/// The largest piece of a layer that goes to one part, in positions. With depths it is a quarter of that.
 const PIECE_BITS: u64 = 1 << 22;
 
 /// How the parts of a flat build share its work.
@@ -72,7 +72,9 @@ impl Round {
         let last = if split == Split::ByTile { first } else { target };
         let layout = Layout::new(Index::new(last, header.max_heap)?, header.stamp());
         let positions: u64 = (first..=last).map(|layer| layout.index.layer(layer)).sum();
-        let piece_bits = (positions / (LEAST_PIECES_EACH * u64::from(parts))).clamp(64, PIECE_BITS).next_power_of_two();
+        let piece_bits = (positions / (LEAST_PIECES_EACH * u64::from(parts)))
+            .clamp(64, PIECE_BITS / layout.cell_bits(last).min(4))
+            .next_power_of_two();
         let mut round = Self {
             layout,
             layers: first..=last,
@@ -95,7 +97,7 @@ impl Round {
                 let ranks = round.ranks(layer, piece);
                 let at = lengths[part as usize];
                 dealt += ranks.end - ranks.start;
-                lengths[part as usize] += 8 * (ranks.end - ranks.start).div_ceil(64) + 8;
+                lengths[part as usize] += 8 * round.words(layer, ranks).len() as u64 + 8;
                 Place { part, at }
             };
             let places = (0..round.layout.index.layer(layer).div_ceil(piece_bits)).map(place).collect();
@@ -110,6 +112,12 @@ impl Round {
 
     pub fn ranks(&self, layer: u32, piece: u64) -> Range<u64> {
         piece * self.piece_bits..self.layout.index.layer(layer).min((piece + 1) * self.piece_bits)
+    }
+
+    /// The words of a layer that hold some ranks.
+    pub fn words(&self, layer: u32, ranks: Range<u64>) -> Range<usize> {
+        let cell_bits = self.layout.cell_bits(layer);
+        (ranks.start * cell_bits / 64) as usize..(ranks.end * cell_bits).div_ceil(64) as usize
     }
 
     pub fn place(&self, layer: u32, piece: u64) -> Place {

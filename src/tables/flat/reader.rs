@@ -2,15 +2,15 @@
 //! when it is first read.
 
 use std::fs::File;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::layout::{CHUNK_BITS, CHUNK_BYTES, Layout, SLOT_BYTES, Slot, places};
 use super::{Tally, Worths};
-use crate::games::Position;
-use crate::sets::index::Index;
+use crate::games::{Move, Position};
+use crate::sets::index::{Index, Ranker};
 use crate::sets::kernels::{Kernel, Lane, Lanes, Span, with_lanes};
 use crate::support::control::Control;
 use crate::support::error::{Cause, Error, ErrorKind, IoContext, Result};
@@ -80,13 +80,37 @@ impl Flat {
     /// The bit K of a position within the bounds.
     #[inline]
     pub fn k(&self, total: u32, position: &Position) -> Result<bool> {
-        let rank = self.layout.index.rank(position);
+        self.k_at(total, self.layout.index.rank(position))
+    }
+
+    #[inline]
+    pub fn k_at(&self, total: u32, rank: u64) -> Result<bool> {
         if self.layout.stamp.worths.is_some() {
             return self.worth(total, rank).map(Worths::is_win);
         }
         self.check(total, rank / CHUNK_BITS)?;
         self.map.touch(0);
         Ok(self.map[(self.layout.start(total) + rank / 8) as usize] >> (rank % 8) & 1 == 1)
+    }
+
+    /// The moves of a position within the bounds whose layer and rank, after them, are wanted.
+    pub fn moves_to(&self, position: &Position, is_wanted: impl Fn(u32, u64) -> Result<bool>) -> Result<Vec<Move>> {
+        position.check_move_count(&self.header.game)?;
+        let ranker = Ranker::new(&self.layout.index, position);
+        let mut moves = Vec::new();
+        for heap in position.groups().map(|group| group.size) {
+            let failure = self.header.game.options(heap)?.try_each(|pieces| {
+                let (layer, rank) = ranker.after(heap, pieces);
+                match is_wanted(layer, rank) {
+                    Ok(true) => moves.push(Move::in_heap(heap, pieces)),
+                    Ok(false) => {}
+                    Err(error) => return ControlFlow::Break(error),
+                }
+                ControlFlow::Continue(())
+            });
+            failure.break_value().map_or(Ok(()), Err)?;
+        }
+        Ok(moves)
     }
 
     /// The lane of a position in a depth table.

@@ -75,19 +75,30 @@ def best_moves(game: AnyGame, position: Position, normal: bool | None = None) ->
     return as_moves(_prober(game, heaps, normal).best_play(heaps)[1])
 
 
-def nim_values(game: AnyGame, to: int, *, misere: bool = False, progress: Watcher | None = None) -> NimValues:
+def nim_values(
+    game: AnyGame,
+    to: int,
+    *,
+    misere: bool = False,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: Watcher | None = None,
+) -> NimValues:
     """The nim value of each heap from 0 to `to`, and their period if one shows.
 
     They are those of normal play, unless `misere` asks for each heap's misère nim value.
     """
     last = given.whole(to, "the last heap")
-    return NimValues(**_native.nim_values(given.game(game, last), last, bool(misere), given.run(progress)))
+    run = given.run(progress, threads, memory)
+    return NimValues(**_native.nim_values(given.game(game, last), last, bool(misere), run))
 
 
-def genus(game: AnyGame, to: int, *, memory: int | None = None, progress: Watcher | None = None) -> list[Genus]:
+def genus(
+    game: AnyGame, to: int, *, threads: int | None = None, memory: int | None = None, progress: Watcher | None = None
+) -> list[Genus]:
     """The genus of each heap from 0 to `to`."""
     last = given.whole(to, "the last heap")
-    found = _native.heap_genera(given.game(game, last), last, given.run(progress, memory=memory))
+    found = _native.heap_genera(given.game(game, last), last, given.run(progress, threads, memory))
     return [Genus(*parts) for parts in found]
 
 

@@ -104,7 +104,7 @@ class Table:
 
     def winning_moves_many(self, rows: Positions, *, counts: bool | None = None) -> list[list[Move]]:
         """`winning_moves` for each of many positions, which are given as to `probe_many`."""
-        return [as_moves(moves) for moves in self._native.winning_moves_many(_rows.rows(rows, counts))]
+        return self._native.winning_moves_many(_rows.rows(rows, counts), Move)
 
     def layer(self, total: int, *, packed: bool = False) -> NDArray[Any]:
         """The outcome of each position of one total, by rank. `packed` gives eight to a byte, lowest bit first."""
@@ -118,6 +118,10 @@ class Table:
     def best_moves(self, position: Position) -> list[Move]:
         """All the fastest wins, or else all the longest defences."""
         return as_moves(self._native.best_moves(given.heaps(position)))
+
+    def best_moves_many(self, rows: Positions, *, counts: bool | None = None) -> list[list[Move]]:
+        """`best_moves` for each of many positions, which are given as to `probe_many`."""
+        return self._native.best_moves_many(_rows.rows(rows, counts), Move)
 
     def depth_many(self, rows: Positions, *, counts: bool | None = None) -> NDArray[np.uint32]:
         """`depth` for each of many positions, which are given as to `probe_many`."""

@@ -1,5 +1,7 @@
 //! A small depth table with no file, for best play on the spot.
 
+use std::ops::Range;
+
 use super::{Earlier, Solver};
 use crate::engines::flat::Tuning;
 use crate::engines::flat::in_place::InPlace;
@@ -10,7 +12,7 @@ use crate::engines::flat::walk::Walker;
 use crate::games::{Game, Play, Position};
 use crate::sets::index::Index;
 use crate::sets::kernels::{Kernel, Lane, Lanes};
-use crate::support::control::{Control, Pool};
+use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::storage::Words;
 use crate::tables::flat::Worths;
@@ -23,8 +25,8 @@ pub(crate) struct DepthsInMemory {
 }
 
 impl Earlier for DepthsInMemory {
-    fn lanes(&self, layer: u32, _: u64) -> Lanes<'_> {
-        Lanes::new(&self.layers[layer as usize], self.worths.lane_bytes(self.index.total()))
+    fn lanes(&self, _: &Walker<'_>, layer: u32, _: &[u32], _: &Range<u64>) -> Result<Lanes<'_>> {
+        Ok(self.layer(layer))
     }
 }
 
@@ -47,7 +49,7 @@ impl DepthsInMemory {
     }
 
     fn solve<T: Lane>(&mut self, engine: &Engine<'_>, scratch: Option<&Scratch>, control: &Control) -> Result<()> {
-        let solver = Solver::<T> { engine, worths: self.worths, scratch, spaces: Pool::default() };
+        let solver = Solver::<T>::new(engine, self.worths, scratch);
         let mut in_place = InPlace::default();
         for layer in 0..=self.index.total() {
             scratch.map_or(Ok(()), |scratch| scratch.start_layer(&self.index, layer))?;
@@ -55,6 +57,10 @@ impl DepthsInMemory {
             self.layers.push(words);
         }
         Ok(())
+    }
+
+    fn layer(&self, layer: u32) -> Lanes<'_> {
+        Lanes::new(&self.layers[layer as usize], self.worths.lane_bytes(self.index.total()))
     }
 
     pub fn covers(&self, total: u128, max_heap: u64) -> bool {
@@ -65,7 +71,7 @@ impl DepthsInMemory {
     pub fn depth(&self, position: &Position) -> Option<u32> {
         let Self { index, worths, .. } = self;
         let is_covered = self.covers(position.total(), position.max_heap());
-        let worth = || self.lanes(position.total() as u32, 1).signed(index.rank(position) as usize);
+        let worth = || self.layer(position.total() as u32).signed(index.rank(position) as usize);
         (is_covered && !position.has_rings()).then(|| worths.depth(worth()))
     }
 }

@@ -5,16 +5,19 @@
 //! of "this option is a loss" over all options, depths take the greatest worth, and everything else is
 //! the same: the walk, the tiles, the scratch, and the order within a layer.
 
+mod lists;
 mod memory;
 mod visitors;
 
 use std::ops::Range;
 
+use self::lists::SplitLists;
 use self::visitors::{GatherLanes, MARGIN, ScatterLanes};
 use super::in_place::{Block, Cells, InPlace};
 use super::moves::Moves;
 use super::scratch::Scratch;
 use super::tile::{Engine, Holders, Purpose};
+use super::walk::Walker;
 use crate::sets::kernels::{Lane, Lanes, Staging, pack_lanes};
 use crate::support::control::{Control, Pool};
 use crate::support::error::{Error, Result};
@@ -27,26 +30,29 @@ pub(crate) use self::memory::DepthsInMemory;
 
 /// The finished layers.
 pub(super) trait Earlier: Sync {
-    /// A layer's lanes, of which about `count` will be read.
-    fn lanes(&self, layer: u32, count: u64) -> Lanes<'_>;
+    /// A layer's lanes, of which those will be read that match some `ranks` with the `pieces` added.
+    fn lanes(&self, walker: &Walker<'_>, layer: u32, pieces: &[u32], ranks: &Range<u64>) -> Result<Lanes<'_>>;
 }
 
-/// One thread's buffers. Both have a margin on each side.
+/// One thread's buffers. The first two have a margin on each side.
 #[derive(Default)]
 pub(super) struct Workspace<T> {
     /// For each position of a tile, the greatest worth among its options so far.
     best: Vec<T>,
     /// The same for the moves of one heap, by the positions beside it.
     beside: Vec<T>,
+    /// The worths of a small block, as its list is gone through.
+    finished: Vec<T>,
     staging: Staging,
 }
 
 /// It works in lanes of the type `T`, which are as wide as those of the last layer.
 pub(super) struct Solver<'a, T> {
-    pub engine: &'a Engine<'a>,
-    pub worths: Worths,
-    pub scratch: Option<&'a Scratch>,
-    pub spaces: Pool<Workspace<T>>,
+    engine: &'a Engine<'a>,
+    worths: Worths,
+    scratch: Option<&'a Scratch>,
+    spaces: Pool<Workspace<T>>,
+    lists: SplitLists,
 }
 
 fn zero<T: Lane>(lanes: &mut Vec<T>, ranks: &Range<u64>) {
@@ -54,7 +60,11 @@ fn zero<T: Lane>(lanes: &mut Vec<T>, ranks: &Range<u64>) {
     lanes.resize((ranks.end - ranks.start) as usize + 2 * MARGIN, T::default());
 }
 
-impl<T: Lane> Solver<'_, T> {
+impl<'a, T: Lane> Solver<'a, T> {
+    pub fn new(engine: &'a Engine<'a>, worths: Worths, scratch: Option<&'a Scratch>) -> Self {
+        Self { engine, worths, scratch, spaces: Pool::default(), lists: SplitLists::new(engine) }
+    }
+
     /// Sets `words` to the lanes of some ranks of a layer, in a game whose moves all take tokens.
     pub fn solve(&self, from: &impl Earlier, layer: u32, ranks: Range<u64>, words: &mut Vec<u64>) -> Result<()> {
         let worths = self.worths;
@@ -93,7 +103,9 @@ impl<T: Lane> Solver<'_, T> {
         })?;
         if !is_final {
             self.spaces.with(|space| {
-                let mut cells = LayerInPlace { engine: self.engine, worths: self.worths, words: &mut words, space };
+                let Self { engine, worths, ref lists, .. } = *self;
+                let lists = engine.moves.iter().any(|moves| moves.all().next().is_some()).then_some(lists);
+                let mut cells = LayerInPlace { engine, worths, lists, words: &mut words, space };
                 in_place.solve(walker, layer, &mut cells, control)
             })?;
         }
@@ -157,7 +169,7 @@ impl<T: Lane> Solver<'_, T> {
             return Ok(false);
         }
         zero(&mut space.beside, &holders.ranks);
-        self.gather(from, holders, &moves.carried, space);
+        self.gather(from, holders, &moves.carried, space)?;
         if let Some(scratch) = self.scratch {
             let own = MARGIN..space.beside.len() - MARGIN;
             let is_needed = holders.has_next_heap(self.engine.walker.index);
@@ -169,12 +181,18 @@ impl<T: Lane> Solver<'_, T> {
             )?;
         }
         if purpose == Purpose::Solve {
-            self.gather(from, holders, &moves.uncarried, space);
+            self.gather(from, holders, &moves.uncarried, space)?;
         }
         Ok(true)
     }
 
-    fn gather(&self, from: &impl Earlier, holders: &Holders, all_moves: &[Moves], space: &mut Workspace<T>) {
+    fn gather(
+        &self,
+        from: &impl Earlier,
+        holders: &Holders,
+        all_moves: &[Moves],
+        space: &mut Workspace<T>,
+    ) -> Result<()> {
         let Holders { layer, heap, ref ranks } = *holders;
         let walker = &self.engine.walker;
         for moves in all_moves {
@@ -184,12 +202,13 @@ impl<T: Lane> Solver<'_, T> {
                     staging: &mut space.staging,
                     narrow: &mut space.beside,
                     ranks,
-                    wide: from.lanes(layer - moves.taken, ranks.end - ranks.start),
+                    wide: from.lanes(walker, layer - moves.taken, pieces, ranks)?,
                     wide_start: 0,
                 };
                 walker.walk(layer - heap, walker.index.max_heap(), pieces, ranks, &mut gather);
             }
         }
+        Ok(())
     }
 }
 
@@ -197,6 +216,8 @@ impl<T: Lane> Solver<'_, T> {
 struct LayerInPlace<'a, T> {
     engine: &'a Engine<'a>,
     worths: Worths,
+    /// Where moves take tokens too.
+    lists: Option<&'a SplitLists>,
     words: &'a mut [u64],
     space: &'a mut Workspace<T>,
 }
@@ -208,6 +229,17 @@ impl<T: Lane> LayerInPlace<'_, T> {
 }
 
 impl<T: Lane> Cells for LayerInPlace<'_, T> {
+    fn recur(&self) -> bool {
+        self.lists.is_none()
+    }
+
+    fn try_complete(&mut self, block: Block) -> bool {
+        let Some(lists) = self.lists else { return false };
+        let count = self.engine.walker.index.block(block.r, block.k);
+        let lanes = &mut bytemuck::cast_slice_mut(self.words)[block.at as usize..][..count as usize];
+        lists.try_complete(self.engine, self.worths, block, lanes, &mut self.space.finished)
+    }
+
     fn copy_out(&mut self, at: u64, count: u64, copy: &mut Vec<u64>) {
         copy.clear();
         copy.resize((count as usize * size_of::<T>()).div_ceil(8) + 1, 0);

@@ -103,7 +103,7 @@ impl Clause {
     }
 
     /// The values of t to try at a heap. Small heaps try them all, so that no fault is hidden there.
-    fn ranges_at(&self, heap: u32) -> impl Iterator<Item = RangeInclusive<u32>> + '_ {
+    pub(super) fn ranges_at(&self, heap: u32) -> impl Iterator<Item = RangeInclusive<u32>> + '_ {
         let last = self.most_taken.map_or(heap, |most| heap.min(most.max(CACHED_HEAPS)));
         let ranges = self.ranges.iter().take_while(move |range| *range.start() <= last);
         ranges.map(move |range| *range.start()..=last.min(*range.end()))
@@ -115,22 +115,31 @@ impl Clause {
 
     /// Adds the takes at a heap in ascending order, before any choice of pieces.
     pub(super) fn add_takes(&self, heap: u32, columns: &mut Columns, takes: &mut Vec<Take>) -> Result<()> {
-        let take = |taken: u32| Take { taken, shapes: self.shapes(taken) };
-        for range in self.ranges_at(heap) {
-            let Some(condition) = &self.condition else {
-                takes.extend(range.map(take));
-                continue;
-            };
-            for first in range.clone().step_by(Columns::FULL) {
-                let tried = first..first.saturating_add(Columns::FULL as u32 - 1).min(*range.end()) + 1;
-                let values = columns.evaluate(condition, tried.len(), |variable, column| match variable {
-                    Variable::Taken => column.extend(tried.clone().map(i64::from)),
-                    _ => column.resize(tried.len(), heap.into()),
-                });
-                for (taken, &value) in tried.zip(values) {
-                    if is_true(value, || format!("t = {taken} and h = {heap}"))? {
-                        takes.push(take(taken));
-                    }
+        let mut add = |taken: u32| takes.push(Take { taken, shapes: self.shapes(taken) });
+        self.ranges_at(heap).try_for_each(|range| self.try_takes(heap, range, columns, &mut add))
+    }
+
+    /// Tries each t in a range, and visits those that the condition allows.
+    pub(super) fn try_takes(
+        &self,
+        heap: u32,
+        range: RangeInclusive<u32>,
+        columns: &mut Columns,
+        mut visit: impl FnMut(u32),
+    ) -> Result<()> {
+        let Some(condition) = &self.condition else {
+            range.for_each(visit);
+            return Ok(());
+        };
+        for first in range.clone().step_by(Columns::FULL) {
+            let tried = first..first.saturating_add(Columns::FULL as u32 - 1).min(*range.end()) + 1;
+            let values = columns.evaluate(condition, tried.len(), |variable, column| match variable {
+                Variable::Taken => column.extend(tried.clone().map(i64::from)),
+                _ => column.resize(tried.len(), heap.into()),
+            });
+            for (taken, &value) in tried.zip(values) {
+                if is_true(value, || format!("t = {taken} and h = {heap}"))? {
+                    visit(taken);
                 }
             }
         }

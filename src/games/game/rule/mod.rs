@@ -5,6 +5,7 @@
 
 mod clause;
 mod parse;
+mod spans;
 mod trend;
 mod version_2;
 
@@ -21,6 +22,7 @@ use crate::support::text::{grouped, joined, quoted};
 
 pub(super) use self::clause::CACHED_HEAPS;
 pub(crate) use self::clause::{Clause, Leave};
+pub(crate) use self::spans::{TakeSpan, TakeSpans};
 pub(super) use self::version_2::respelled as from_version_2;
 
 /// The most values of t that are tried for one heap, and the most pieces that `where` is tried on.

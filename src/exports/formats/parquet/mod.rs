@@ -3,6 +3,8 @@
 //! Encoding and compressing are most of the work. So each task makes a whole row group in memory,
 //! and the one thread that writes the file only appends finished columns.
 
+mod heaps;
+
 use std::io;
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::SchemaDescriptor;
 
+use self::heaps::HeapColumn;
 use super::Encoding;
 use crate::exports::encoding::Sink;
 use crate::exports::rows::{Chunk, Row, RowEncoder, Rows};
@@ -37,6 +40,8 @@ struct Values {
     repetitions: Vec<i16>,
     /// For the same: 0 for an empty list.
     definitions: Vec<i16>,
+    /// In place of all those, for heaps that are small enough.
+    heaps: Option<HeapColumn>,
 }
 
 #[derive(Default)]
@@ -80,8 +85,11 @@ impl<'a> Parquet<'a> {
         let schema = parse_message_type(&format!("message outcomes {{ {fields} }}")).map_err(encoding_failed)?;
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
-            .set_column_dictionary_enabled("rank".into(), false)
-            .set_column_encoding("rank".into(), PageEncoding::DELTA_BINARY_PACKED)
+            // A dictionary costs a hash for each number, and differences are as short.
+            .set_dictionary_enabled(false)
+            .set_encoding(PageEncoding::DELTA_BINARY_PACKED)
+            .set_column_dictionary_enabled("genus".into(), true)
+            .set_column_encoding("genus".into(), PageEncoding::PLAIN)
             // The least and the greatest heap of a page would help no reader, and cost a look at each.
             .set_column_statistics_enabled(
                 ["heaps", "list", "element"].map(String::from).to_vec().into(),
@@ -97,7 +105,19 @@ impl<'a> Parquet<'a> {
         })
     }
 
-    fn encode_column(&self, place: usize, values: &Values) -> Result<(Bytes, ColumnCloseResult), ParquetError> {
+    fn has_small_heaps(&self) -> bool {
+        self.rows.scope.max_heap() <= heaps::MAX_HEAP
+    }
+
+    fn encode_column(
+        &self,
+        place: usize,
+        values: Values,
+        rows: u64,
+    ) -> Result<(Bytes, ColumnCloseResult), ParquetError> {
+        if let Some(heaps) = values.heaps {
+            return heaps.encode(self.schema.column(place), rows);
+        }
         let mut buffer = TrackedWrite::new(Vec::new());
         let pages = Box::new(SerializedPageWriter::new(&mut buffer));
         let mut writer = get_column_writer(self.schema.column(place), self.properties.clone(), pages);
@@ -133,6 +153,10 @@ fn metadata(table: &Table, scope: &Scope) -> Vec<KeyValue> {
 }
 
 impl Values {
+    fn len(&self) -> usize {
+        self.small.len() + self.large.len() + self.heaps.as_ref().map_or(0, HeapColumn::len)
+    }
+
     fn push_heaps(&mut self, run: &Run<'_>, row: &Row) {
         let before = self.small.len();
         for (size, count) in row.groups(run) {
@@ -161,6 +185,8 @@ impl RowEncoder for Parquet<'_> {
 
     fn row_bytes(&self, layer: u32) -> u64 {
         let bytes = |&column: &Column| match column {
+            // Readers take four bytes for each heap, which this keeps in bounds too.
+            Column::Heaps if self.has_small_heaps() => 2 * u64::from(self.rows.scope.most_heaps(layer)) + 8,
             Column::Heaps => 8 * u64::from(self.rows.scope.most_heaps(layer)) + 4,
             Column::Genus | Column::MisereValues => 100,
             _ => 8,
@@ -173,6 +199,7 @@ impl RowEncoder for Parquet<'_> {
         group.values.resize_with(self.columns.len(), Values::default);
         for (&column, values) in self.columns.iter().zip(&mut group.values) {
             match column {
+                Column::Heaps if self.has_small_heaps() => values.heaps.get_or_insert_default().push(run, rows),
                 Column::Heaps => rows.iter().for_each(|row| values.push_heaps(run, row)),
                 Column::MisereValues => rows.iter().for_each(|row| values.push_list(row.genus().misere_values())),
                 Column::Genus => {
@@ -185,8 +212,8 @@ impl RowEncoder for Parquet<'_> {
     }
 
     fn finish(&self, group: &mut RowGroup) -> Result<()> {
-        for (place, values) in std::mem::take(&mut group.values).iter().enumerate() {
-            group.encoded.push(self.encode_column(place, values).map_err(encoding_failed)?);
+        for (place, values) in std::mem::take(&mut group.values).into_iter().enumerate() {
+            group.encoded.push(self.encode_column(place, values, group.rows).map_err(encoding_failed)?);
         }
         Ok(())
     }
@@ -196,8 +223,7 @@ impl Encoding for Parquet<'_> {
     fn size(&self) -> ExportSize {
         /// Measured on whole layers. A thin sample compresses less well, but is small anyway.
         const NUMBERS_PER_BYTE: u64 = 4;
-        let numbers =
-            |group: &RowGroup| group.values.iter().map(|values| values.small.len() + values.large.len()).sum();
+        let numbers = |group: &RowGroup| group.values.iter().map(Values::len).sum();
         let size = self.rows.estimate(self, numbers);
         ExportSize { bytes: size.bytes / NUMBERS_PER_BYTE, ..size }
     }
