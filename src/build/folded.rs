@@ -106,6 +106,7 @@ impl Job<'_> {
             Err(error) => return Err(error),
         };
         let wrote = ladder.finish(stop)?;
+        let stop = if self.control.is_cancelled() { Stop::Interrupt } else { stop };
         if !wrote && old.is_none() {
             return Err(stop.into());
         }

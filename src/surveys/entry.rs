@@ -214,7 +214,8 @@ fn normal_repeat(game: &Game, control: &Control) -> Result<Option<Repeat>> {
     while last > 0 && !is_quick(last) {
         last /= 2;
     }
-    Ok(NimValues::new(game, last, control)?.repeat())
+    // The other threads have games of their own.
+    Ok(NimValues::new(game, last, &control.clone().threads(1))?.repeat())
 }
 
 fn fingerprint(numbers: impl IntoIterator<Item = u64>) -> String {

@@ -80,7 +80,8 @@ impl Table {
     /// Those of [`Table::depth`].
     pub fn best_moves(&self, position: &Position) -> Result<Vec<Move>> {
         let (flat, worths) = self.depth_source()?;
-        let depth = self.depth(position)?; // Parity tells the outcome, so the depth alone tells a best move.
+        let depth = self.depth(position)?;
+        // Parity tells the outcome, so the depth alone tells a best move.
         let is_best = |layer, rank| Ok(worths.depth(flat.worth(layer, rank)?) + 1 == depth);
         self.if_unchanged(flat.moves_to(position, is_best))
     }

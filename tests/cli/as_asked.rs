@@ -239,6 +239,13 @@ fn a_column_has_one_type_and_a_code_stays_text() {
 }
 
 #[test]
+fn nim_values_keep_to_their_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("nim-values 'take 2*t <= h' --to 3e6 --memory 9M", 1, "memory");
+    sandbox.ok("nim-values kayles --to 3e6 --memory 9M");
+}
+
+#[test]
 fn genera_keep_to_their_memory() {
     let sandbox = Sandbox::new();
     sandbox.fails("genus S(1,3,4) --to 10**8 --memory 100M", 1, "needs at least --memory");

@@ -76,19 +76,3 @@ def test_the_numpy_reader_agrees_with_the_binary(cli, root, bounds):
     Path("damaged").write_bytes(data)
     with pytest.raises(ValueError, match="damaged"):
         reader("damaged").layer(table.total)
-
-
-def test_parquet_has_the_heaps_of_csv_over_many_pages_and_at_any_size(tmp_path):
-    cases = [
-        (rownim.build("kayles", total=50, path=tmp_path / "a.rnt"), {}),
-        (rownim.build("kayles", total=300, max_heap=2, path=tmp_path / "b.rnt"), {}),
-        (rownim.solve("kayles"), {"max_rows": 2, "max_heap": 255}),
-        (rownim.solve("kayles"), {"max_rows": 2, "max_heap": 256}),
-    ]
-    for table, bounds in cases:
-        table.export(tmp_path / "out.csv", columns="heaps,k", **bounds)
-        table.export(tmp_path / "out.parquet", columns="heaps,k", **bounds)
-        expected = pd.read_csv(tmp_path / "out.csv", dtype={"heaps": str})
-        written = pq.read_table(tmp_path / "out.parquet").to_pydict()
-        assert ["+".join(map(str, heaps)) or "0" for heaps in written["heaps"]] == expected.heaps.tolist()
-        assert written["k"] == expected.k.tolist()

@@ -218,3 +218,19 @@ def test_a_frame_loses_no_ring_and_gains_no_index(table):
     assert table.probe_many({"heaps": [[2, 2]], "rings": [None]}).tolist() == [table.probe([2, 2])]
     frame = {"Unnamed: 0": [0, 1], "n": [2, 2], "m": [2, 2]}
     assert table.probe_many(frame, counts=False).tolist() == [table.probe([2, 2])] * 2
+
+
+def test_parquet_has_the_heaps_of_csv_over_many_pages_and_at_any_size(tmp_path):
+    cases = [
+        (rownim.build("kayles", total=50, path=tmp_path / "a.rnt"), {}),
+        (rownim.build("kayles", total=300, max_heap=2, path=tmp_path / "b.rnt"), {}),
+        (rownim.solve("kayles"), {"max_rows": 2, "max_heap": 255}),
+        (rownim.solve("kayles"), {"max_rows": 2, "max_heap": 256}),
+    ]
+    for table, bounds in cases:
+        table.export(tmp_path / "out.csv", columns="heaps,k", **bounds)
+        table.export(tmp_path / "out.parquet", columns="heaps,k", **bounds)
+        expected = pd.read_csv(tmp_path / "out.csv", dtype={"heaps": str})
+        written = pd.read_parquet(tmp_path / "out.parquet")
+        assert ["+".join(map(str, heaps)) or "0" for heaps in written["heaps"]] == expected.heaps.tolist()
+        assert written["k"].tolist() == expected.k.tolist()

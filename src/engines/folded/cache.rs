@@ -27,7 +27,7 @@ const OPERAND_BITS: u32 = 31;
 const RESULT_BITS: u32 = 31;
 const WAYS: usize = 2;
 
-/// What is remembered. None is 0 with a second operand of 0, which is a vacant entry.
+/// What is remembered. A union's second operand is never 0, so no call looks like a vacant entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u64)]
 pub(super) enum Operation {

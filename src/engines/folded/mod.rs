@@ -20,7 +20,6 @@
 //! There are three ways to a table, and they give the same bytes: [`solve`] works from the rules,
 //! [`cut()`] from a diagram that reaches further, and [`fold()`] from a flat table.
 
-//
 // From the top: `run` makes room and keeps checkpoints. `wavefront` shares the `blocks` among threads, each a
 // `worker`. `solver` is the recurrence, and `gather` and `pairs` are its operations. `workspace` holds what
 // the threads share: the `store` of nodes, the `cache`, the `solutions` and the `options`.

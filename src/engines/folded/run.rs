@@ -25,8 +25,6 @@ use crate::tables::{Header, Kind, Source, Table};
 const FIRST_SAVE: Duration = Duration::from_secs(2);
 /// The time between two checkpoints, as a multiple of the time that one takes.
 const WORK_PER_SAVE: u32 = 40;
-/// Collecting goes on while the solutions grow by at least one part in so many each time.
-const LEAST_GROWTH: usize = 16;
 
 /// The folded file of a game's losses, within the bounds of `index`.
 pub(crate) fn solve(header: &Header, index: &Index, means: Means<'_>) -> Result<Vec<u8>> {
@@ -121,21 +119,14 @@ impl<T, F: Fn(&mut Worker<'_>) -> Result<T, Stop> + Copy> Find<T> for F {}
 
 /// Grows the workspace each time that it is full. At the memory limit it collects garbage, for as long as that helps.
 fn making_room<T>(workspace: &mut Workspace<'_>, find: impl Find<T>) -> Result<T, Stop> {
-    let mut at_last_collection = 0;
     loop {
-        let result = find(&mut Worker::new(workspace));
-        if !matches!(result, Err(Stop::Memory)) {
-            return result;
+        match find(&mut Worker::new(workspace)) {
+            Err(Stop::Memory) => {}
+            result => return result,
         }
-        if workspace.grow()? {
-            continue;
+        if !workspace.grow()? {
+            workspace.collect_garbage()?;
         }
-        let solutions = workspace.solutions.len();
-        if solutions <= at_last_collection + at_last_collection / LEAST_GROWTH {
-            return result;
-        }
-        at_last_collection = solutions;
-        workspace.collect_garbage()?;
     }
 }
 

@@ -202,6 +202,13 @@ fn collecting_garbage_lets_a_table_fit_and_keeps_its_bytes() {
 }
 
 #[test]
+fn a_collection_makes_room_for_solutions_where_those_are_many() {
+    let header = header("0.26".parse().unwrap(), Play::Misere, None);
+    let means = Means { memory: 16 << 20, ..means(1, &unwatched) };
+    assert!(solve(&header, &index(&header, 150), means).unwrap() == solved(&header, 150));
+}
+
+#[test]
 fn a_checkpoint_saves_work_for_any_total_and_a_bad_one_is_passed_over() {
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
     let folder = tempfile::tempdir().unwrap();

@@ -9,7 +9,7 @@
 //! 3. The calls for the parts of all the misses are the next batch, or the next few.
 //! 4. Each miss is [answered](Worker::answer) from those, and the batch is [closed](Worker::close).
 //!
-//! The batches lie on stacks of their own, since a recursion may be a million deep.
+//! A recursion may be a million deep. So the batches lie in vectors, which keeps the frames of its calls small.
 
 use std::ops::Range;
 

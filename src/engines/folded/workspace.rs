@@ -24,6 +24,8 @@ const UNIT_BYTES: u64 = Store::NODE_BYTES + Cache::BUCKET_BYTES;
 /// up to this capacity.
 const CROWDED_AFTER: usize = 8;
 const ROOMY_CAPACITY: usize = 1 << 20;
+/// Collecting goes on while the solutions grow by at least one part in so many each time.
+const LEAST_GROWTH: usize = 16;
 
 pub(super) struct Workspace<'a> {
     pub store: Store,
@@ -38,6 +40,7 @@ pub(super) struct Workspace<'a> {
     means: Means<'a>,
     /// The calls that have been worked out at this capacity.
     steps: Apart<AtomicUsize>,
+    solutions_at_collection: usize,
 }
 
 /// The deepest recursion within these bounds: a gather inside a solve, and a union inside that.
@@ -59,6 +62,7 @@ impl<'a> Workspace<'a> {
             depth: depth(index),
             means,
             steps: Apart::default(),
+            solutions_at_collection: 0,
         })
     }
 
@@ -109,15 +113,18 @@ impl<'a> Workspace<'a> {
         if self.pause_at.is_some_and(|time| Instant::now() > time) { Err(Stop::Time) } else { Ok(()) }
     }
 
-    /// The most that fits the memory, if the solutions keep pace with the nodes.
+    /// Nodes and solutions need a capacity of at least this.
+    fn used(&self) -> usize {
+        self.store.len().max(self.solutions.len())
+    }
+
+    /// The most that fits the memory, if new solutions keep pace with new nodes.
     fn largest_capacity(&self) -> usize {
-        /// Room for them to grow between collections, where most nodes are new and the solutions are not.
-        const LEAST_SOLUTIONS_EACH: f64 = 0.1;
-        let solutions_each = self.solutions.len() as f64 / self.capacity() as f64;
-        let solutions_each = solutions_each.clamp(LEAST_SOLUTIONS_EACH, 1.0);
-        let unit_bytes = UNIT_BYTES as f64 + Solutions::BYTES_EACH as f64 * solutions_each;
-        let free = self.means.memory.saturating_sub(self.options.bytes());
-        ((free as f64 / unit_bytes) as usize).min(Store::MAX_CAPACITY)
+        let (used, solutions) = (self.used() as u64, self.solutions.len() as u64);
+        let held = UNIT_BYTES * used + Solutions::BYTES_EACH * solutions + self.options.bytes();
+        let unit_bytes = UNIT_BYTES + (Solutions::BYTES_EACH * solutions).div_ceil(used);
+        let more = self.means.memory.saturating_sub(held) / unit_bytes;
+        (used + more).min(Store::MAX_CAPACITY as u64) as usize
     }
 
     /// The old cache is held beside the new one for a moment. That fits only if each step gains a third.
@@ -133,14 +140,18 @@ impl<'a> Workspace<'a> {
         self.larger_capacity().map_or(Ok(false), |capacity| self.resize(capacity).map(|()| true))
     }
 
-    /// Frees every node that no solution needs.
+    /// Frees every node that no solution needs. It fails if the last collection has led to too little.
     pub fn collect_garbage(&mut self) -> Result<(), Stop> {
+        let before = std::mem::replace(&mut self.solutions_at_collection, self.solutions.len());
+        if self.solutions.len() <= before + before / LEAST_GROWTH {
+            return Err(Stop::Memory);
+        }
         self.cache = Cache::default();
         let survivors = Survivors::new(&self.store, self.solutions.roots());
         self.solutions.renumber(|node| survivors.renumber(node));
         self.store.keep_only(survivors.iter(), |parts| survivors.renumber_parts(parts));
         drop(survivors);
-        self.resize_to_fit(self.capacity(), self.store.len().max(self.solutions.len()))
+        self.resize_to_fit(Store::MAX_CAPACITY, self.used())
     }
 
     /// Takes the capacity that is `wanted`, or all that fits, unless that leaves no room past what is `needed`.

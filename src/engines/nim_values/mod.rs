@@ -23,6 +23,7 @@ use self::sparse::Sparse;
 use self::window::Window;
 use crate::engines::theorem::Theorem;
 use crate::games::{Game, Play, Position};
+use crate::support::bisect::last_that;
 use crate::support::control::{Budget, Control, Stop};
 use crate::support::error::{Error, Result};
 use crate::support::text::grouped;
@@ -60,7 +61,7 @@ impl NimValues {
     /// observed is tried at least three times as far, and is dropped if it fails.
     ///
     /// # Errors
-    /// `last` is above 10^8, a rule fails or has too many options, or the work is cancelled.
+    /// `last` is above 10^8, a rule fails or has too many options, the memory bound is passed, or the work is cancelled.
     pub fn new(game: &Game, last: u32, control: &Control) -> Result<Self> {
         let mut calculator = Calculator::up_to(game, last, control)?;
         let values = &calculator.values;
@@ -224,7 +225,7 @@ impl Calculator {
             return Err(Error::input(format!("nim values are computed to heap {} at most", grouped(MAX_HEAP.into()))));
         }
         let mut calculator = Self::new(game)?;
-        calculator.extend(last, &Budget::new(control, u64::MAX))?;
+        calculator.extend(last, &budget(control))?;
         calculator.look_for_proof();
         Ok(calculator)
     }
@@ -250,6 +251,7 @@ impl Calculator {
                 self.look_for_proof();
             }
             if heap.is_multiple_of(64) {
+                budget.hold(bytes_for(heap))?;
                 budget.control.report(heap.into(), last.into(), format_args!("heap {heap}"));
                 if budget.look_around() == Err(Stop::Time) {
                     break;
@@ -274,6 +276,16 @@ impl Calculator {
     }
 }
 
+/// The values are small beside any machine's memory, so only a bound that was asked for applies.
+fn budget(control: &Control) -> Budget {
+    Budget::new(control, control.memory.unwrap_or(u64::MAX))
+}
+
+/// The most that the work up to a heap holds, with the search for a period.
+fn bytes_for(heap: u32) -> usize {
+    (8 << 20) + 36 * heap as usize
+}
+
 /// Runs work up to the heap `last` within the pool of `control`, unless it is too little to share.
 fn on_threads<T: Send>(last: u32, control: &Control, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     // From within the pool, handing out a block needs no thread to be woken.
@@ -283,7 +295,9 @@ fn on_threads<T: Send>(last: u32, control: &Control, work: impl FnOnce() -> Resu
 impl Calculator {
     /// The period, if it holds as far as it is tried.
     fn try_further(&mut self, repeat: Repeat, control: &Control) -> Result<Option<Repeat>> {
-        let goal = goal(&self.values.game, self.values.last, 1);
+        let budget = budget(control);
+        let fitting = last_that(|heap| budget.hold(bytes_for(heap)).is_ok(), u32::MAX);
+        let goal = goal(&self.values.game, self.values.last, 1).min(fitting);
         on_threads(goal, control, || self.try_to(goal, repeat, control))
     }
 

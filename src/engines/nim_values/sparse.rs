@@ -21,11 +21,11 @@
 //! nearly all are. So threads go through the old splits of all its heaps at once. The few **new** splits are
 //! then searched heap by heap, only for the values that the old ones lack.
 
-use crate::games::Game;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::games::Game;
 use crate::games::game::{Shapes, Take};
 use crate::sets::kernels::Kernel;
 use crate::support::control::Pool;
