@@ -252,7 +252,7 @@ fn a_run_on_many_threads_goes_on_from_wherever_it_was_stopped() {
             .ok()
     };
     let (stops, bytes) = (0..50).find_map(|stops| Some((stops, attempt(80 + 10 * stops)?))).unwrap();
-    assert!(stops > 2 && path.exists());
+    assert!(stops > 2 && path.metadata().is_ok());
     assert!(bytes == solved_on(1, &officers, 70));
 }
 
