@@ -2,7 +2,7 @@
 
     python3 scripts/benchmark.py [GROUP]...
 
-All groups take about twenty minutes and 7 GB of disk. Run nothing else meanwhile. Batches from Python
+All groups take about half an hour and 7 GB of disk. Run nothing else meanwhile. Batches from Python
 are measured if scripts/test.sh has made its environment, and ogsolve if it is on the PATH.
 """
 
@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from common import ROOT, TARGET, binary, report, scratch
@@ -201,10 +202,12 @@ class Benchmarks:
         for rule in "take t == 1 || t == h/2", "take 2*t <= h":
             show(f"nim-values '{rule}' --to 1e6", run("nim-values", rule, "--to", 10**6))
         for game in "0.6", "0.16", "0.56", "0.127", "0.376":
-            ours = run("nim-values", game, "--to", 200_000, "--threads", 1)
             methods = ["rc", "rcs", "rc2", "rc2s"] if shutil.which("ogsolve") else []
-            peers = [(method, timed("ogsolve", "-m", method, "-n", 200_000, game)) for method in methods]
-            show(f"nim-values {game} --to 200000", ours, *(f"ogsolve {method} {peer}" for method, peer in peers))
+            ours = partial(run, "nim-values", game, "--to", 200_000, "--threads")
+            peers = [partial(timed, "ogsolve", "-m", method, "-n", 200_000, game) for method in methods]
+            two, one, *others = in_turn(3, [partial(ours, 2), partial(ours, 1), *peers])
+            best = [f"ogsolve {min(other.seconds for other in others):.2f} s"] if others else []
+            show(f"nim-values {game} --to 200000", two, f"one thread {one}", *best)
 
     def slices(self) -> None:
         for game in "0.3102", "0.3122", "0.3123", "0.3312":

@@ -33,9 +33,9 @@ use crate::support::error::Result;
 
 /// Larger values are left to the plain method.
 const MAX_VALUE: usize = 1 << 14;
-/// The splits that are marked before single values are looked for, as a multiple of the values that there
-/// can be, and at most. They hold most of the rare values.
-const FIRST_SPLITS_PER_VALUE: usize = 2;
+/// The splits that are marked before single values are looked for, over all takes: as a multiple of
+/// the largest value, and at most. They hold most of the rare values.
+const FIRST_SPLITS_PER_VALUE: usize = 3;
 const MOST_FIRST_SPLITS: usize = 768;
 /// A value that so many old splits lack may be among the new ones, which are far fewer than the rest.
 const SEARCHED_AHEAD: usize = 1 << 15;
@@ -124,6 +124,7 @@ pub(super) struct Sparse {
     mask: usize,
     /// In ascending order of size.
     rare: Vec<RareHeap>,
+    largest_value: usize,
     /// A power of two above every value, and so above every xor of values.
     value_bound: usize,
     block: Block,
@@ -154,6 +155,7 @@ impl Sparse {
             backwards: vec![0],
             mask: 0,
             rare: Vec::new(),
+            largest_value: 0,
             value_bound: 1,
             block: Block { first: 1, method: Method::Dense, first_splits: 0 },
             ahead: Vec::new(),
@@ -186,7 +188,8 @@ impl Sparse {
         if value >= MAX_VALUE {
             return None;
         }
-        self.value_bound = self.value_bound.max((value + 1).next_power_of_two());
+        self.largest_value = self.largest_value.max(value);
+        self.value_bound = (self.largest_value + 1).next_power_of_two();
         self.values.push(value as u16);
         let place = self.backwards.len() - 1 - heap;
         self.backwards[place] = value as u16;
@@ -198,7 +201,8 @@ impl Sparse {
 
     /// Goes through the old splits of the heaps from `first`.
     fn start_block(&mut self, first: usize) {
-        let first_splits = (FIRST_SPLITS_PER_VALUE * self.value_bound).min(MOST_FIRST_SPLITS);
+        let takes = self.takings.iter().filter(|taking| taking.splits).count().max(1);
+        let first_splits = (FIRST_SPLITS_PER_VALUE * (self.largest_value + 1)).min(MOST_FIRST_SPLITS) / takes;
         let is_sparse = 4 * self.rare.len() < first && first > 2 * first_splits;
         self.block = Block { first, method: if is_sparse { Method::Sparse } else { Method::Dense }, first_splits };
 
