@@ -2,7 +2,7 @@
 
     python3 scripts/far_tables.py [FOLDER]
 
-It takes about forty minutes and 20 GB of memory. The folded tables are kept in FOLDER, if one is
+It needs 20 GB of memory. The folded tables are kept in FOLDER, if one is
 given, and those already there are reused. Each is held against bit sets up to CONFIRMED.
 """
 
